@@ -1,0 +1,1 @@
+"""Phonemise, decode and force-align speech corpora."""

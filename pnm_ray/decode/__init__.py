@@ -1,0 +1,1 @@
+"""Phones or logits to text."""

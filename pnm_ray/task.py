@@ -1,0 +1,85 @@
+"""The contract between a job (label, decode, align) and whatever runs it."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import pyarrow as pa
+
+ERROR = "error"
+# Where each row came from. Runners add these to a stage's input and leave them out of the output.
+SOURCE_FILE = "__file"
+SOURCE_LINE = "__line"
+
+
+class Stage(ABC):
+    """Built once per worker, then called on batches. It knows nothing of corpus files, Ray or the terminal."""
+
+    @abstractmethod
+    def __call__(self, table: pa.Table) -> pa.Table:
+        """Return the task's `added_fields` and `error` (null, or `reason: detail`), one row for each row in.
+
+        A row's result never depends on the rest of its batch. `PnmError` and `OSError` stop the job;
+        after any other exception the runner halves the batch until it finds the row at fault.
+        """
+
+    def take_counts(self) -> dict[str, Counter[str]]:
+        """Named tallies for the summary since the last call, such as the guessed words."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(ABC):
+    """A job's options. Fields are JSON values, since they decide whether a rerun may resume an output.
+
+    A task is built on the driver and pickled to workers: its module imports nothing heavy, and
+    `__post_init__` raises `PnmError` for options that cannot work.
+    """
+
+    name: ClassVar[str]
+    # Fields that may name a local file or folder. Its content counts as an option, and it is sent to workers.
+    file_fields: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def column_names(self) -> tuple[str, ...]:
+        """Names that the main input column may have, best first. They also locate a CSV header under a title."""
+
+    @abstractmethod
+    def bind(self, schema: pa.Schema) -> Self:
+        """Return the task with its input columns chosen from `schema` (see `columns.find_column`)."""
+
+    @abstractmethod
+    def required_columns(self) -> tuple[str, ...]:
+        """The bound columns that must hold a value. A row with a null there fails before it reaches the stage."""
+
+    @abstractmethod
+    def added_fields(self) -> list[pa.Field]:
+        """The columns that the stage returns, without `error`."""
+
+    @abstractmethod
+    def build(self) -> Stage:
+        """Load what the job needs. Called once per worker, on the bound task."""
+
+    @abstractmethod
+    def seconds_per_megabyte(self) -> float:
+        """Rough worker time for a megabyte of input rows. It sizes shards and decides whether Ray pays."""
+
+    def line_column(self) -> str | None:
+        """The column that is a row's whole answer on standard output and for plain Python input.
+
+        None means that the answer is all the added columns.
+        """
+        return None
+
+    def wants_gpu(self) -> bool:
+        """Whether the stage runs a model that gains from a GPU."""
+        return False
+
+    def build_feeder(self) -> Stage | None:
+        """A CPU stage that returns extra columns for the main stage. On Ray it runs ahead, in its own tasks."""
+        return None
+
+    def list_input(self, source: str) -> pa.Table | None:
+        """The rows of an input that is not a table file, such as a Kaldi folder. None for ordinary input."""
+        return None
