@@ -15,6 +15,4 @@ def require_extra(extra: str, *modules: str) -> None:
     """Raise with the install command unless all `modules` are installed. Imports none of them."""
     missing = [module for module in modules if importlib.util.find_spec(module) is None]
     if missing:
-        raise PnmError(
-            f"this needs {', '.join(missing)}; in the pnm_ray checkout, run: pip install '.[{extra}]'"
-        )
+        raise PnmError(f"this needs {', '.join(missing)}; in the pnm_ray checkout, run: pip install '.[{extra}]'")

@@ -1,0 +1,8 @@
+"""`pnm kit`, as an entry point for `ray job submit`."""
+
+import sys
+
+from pnm_ray.cli.main import main
+
+if __name__ == "__main__":
+    main(["kit", *sys.argv[1:]])

@@ -1,0 +1,3 @@
+from pnm_ray.cli.main import main
+
+main()

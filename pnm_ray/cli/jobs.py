@@ -1,0 +1,168 @@
+"""What the row-by-row commands share: their run options, progress bar and summary."""
+
+import contextlib
+import functools
+import inspect
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from pnm_ray.run.options import RunOptions
+
+if TYPE_CHECKING:
+    from pnm_ray.task import Task
+
+_SHOWN_ERRORS = 20
+_LOG_EVERY_SECONDS = 15
+
+Source = Annotated[
+    str, typer.Argument(metavar="INPUT", help="A file, folder, glob or s3:// URL, or - for standard input.")
+]
+Destination = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="OUTPUT",
+        help="A .jsonl, .csv, .tsv or .parquet file, or a folder for Parquet parts. Without it, results are printed.",
+    ),
+]
+
+
+def _option(help_text: str) -> Any:
+    return typer.Option(help=help_text, rich_help_panel="Running")
+
+
+Runner = Annotated[
+    Literal["auto", "local", "ray"],
+    _option("auto joins the cluster that it was submitted to, and elsewhere starts Ray only for a large job."),
+]
+Workers = Annotated[int | None, _option("The most workers to use.")]
+Gpus = Annotated[float | None, _option("GPUs for each worker. By default one, if the job and the cluster can use it.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.", rich_help_panel="Running")]
+Encoding = Annotated[str, _option("The encoding of text input, such as cp1252 or utf-16.")]
+InputFormat = Annotated[str | None, _option("text, jsonl, json, csv, tsv, parquet or arrow. By default, by file name.")]
+
+
+def _run_options(
+    source: Source,
+    output: Destination = None,
+    *,
+    runner: Runner = "auto",
+    workers: Workers = None,
+    gpus: Gpus = None,
+    overwrite: Overwrite = False,
+    prefix: Annotated[str, _option("Put this before the names of the added columns.")] = "",
+    encoding: Encoding = "utf-8",
+    input_format: InputFormat = None,
+    shard_mb: Annotated[float | None, _option("Megabytes of input in each shard.")] = None,
+) -> None:
+    """Holds the parameters that `job_command` adds."""
+
+
+def job_command(build: Callable[..., Any]) -> Callable[..., None]:
+    """Make a command of a function whose parameters are a job's own options, and which returns its `Task`.
+
+    It may instead return the task and a function to call with OUTPUT once the job has finished.
+    If it has a parameter `output`, that is given OUTPUT.
+    """
+    shared = list(inspect.signature(_run_options).parameters.values())
+    own = inspect.signature(build).parameters
+
+    @functools.wraps(build)
+    def command(source: str, output: str | None, **options: Any) -> None:
+        run = RunOptions(**{parameter.name: options.pop(parameter.name) for parameter in shared[2:]})
+        built = build(**options, **({"output": output} if "output" in own else {}))
+        task, afterwards = built if isinstance(built, tuple) else (built, None)
+        _run(task, source, output, run, afterwards)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for name, parameter in own.items() if name != "output"]
+    parameters = [*shared[:2], *keywords, *shared[2:]]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def _run(
+    task: "Task", source: str, output: str | None, options: RunOptions, afterwards: Callable[[str], None] | None
+) -> None:
+    from pnm_ray.run.job import run_job
+    from pnm_ray.run.stream import print_job, spooled
+    from pnm_ray.run.summary import too_many_failed
+
+    if output in (None, "-"):
+        shown = iter(range(_SHOWN_ERRORS))
+
+        def show_error(error: str) -> None:
+            if next(shown, None) is not None:
+                say(error)
+
+        summary = print_job(task, sys.stdin.buffer if source == "-" else source, options, sys.stdout.buffer, show_error)
+        summary["first_errors"] = []
+    else:
+        assert output
+        with contextlib.ExitStack() as stack:
+            path = stack.enter_context(spooled(sys.stdin.buffer, options)) if source == "-" else source
+            summary = run_job(task, path, output, options, stack.enter_context(progress_bar(task.name)))
+        if afterwards:
+            afterwards(output)
+    _print_summary(summary)
+    if too_many_failed(summary):
+        say("Over 5% of the rows failed.")
+        raise typer.Exit(1)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    resumed = summary.get("resumed_shards")
+    say(
+        f"{summary['job']}: {summary['rows']:,} rows, {summary['failed']:,} failed, {summary['seconds']:,.1f} s"
+        f" ({summary['rows_per_second']:,.0f} rows/s)"
+        + (f"; {resumed:,} of {summary['shards']:,} shards were already done" if resumed else "")
+    )
+    for reason, count in summary["failures"].items():
+        say(f"  {count:,} failed: {reason}")
+    for error in summary["first_errors"][:3]:
+        say(f"  for example: {error}")
+    for name, counts in summary["counts"].items():
+        if counts["total"]:
+            commonest = ", ".join(f"{item[:40]} ({count:,})" for item, count in list(counts["commonest"].items())[:8])
+            say(f"  {name}: {counts['total']:,}; {commonest}")
+    if summary.get("ignored_files"):
+        names = ", ".join(summary["first_ignored_files"])
+        say(f"  {summary['ignored_files']:,} files of unknown format were not read: {names}")
+
+
+@contextlib.contextmanager
+def progress_bar(label: str) -> Iterator[Callable[..., None]]:
+    """A function of (done, total, detail="") that shows progress and ETA: a bar on a terminal, lines in a log."""
+    if not sys.stderr.isatty():
+        yield _ProgressLog(label)
+        return
+    from rich import progress
+    from rich.console import Console
+
+    columns = (*progress.Progress.get_default_columns(), progress.TextColumn("{task.fields[detail]}", markup=False))
+    with progress.Progress(*columns, console=Console(stderr=True), transient=True, speed_estimate_period=600) as bar:
+        item = bar.add_task(label, total=None, detail="")
+        yield lambda done, total, detail="": bar.update(item, completed=done, total=total, detail=detail)
+
+
+class _ProgressLog:
+    def __init__(self, label: str) -> None:
+        self._label = label
+        self._started = self._shown = time.monotonic()
+        self._first: float | None = None
+
+    def __call__(self, done: float, total: float, detail: str = "") -> None:
+        now = time.monotonic()
+        if self._first is None:
+            self._first, self._started = done, now
+        elif now - self._shown >= _LOG_EVERY_SECONDS and done > self._first:
+            self._shown = now
+            left = round((total - done) * (now - self._started) / (done - self._first))
+            say(f"{self._label}: {done / total:.0%}, ETA {left // 3600}:{left // 60 % 60:02}:{left % 60:02} {detail}")

@@ -1,0 +1,41 @@
+"""`pnm label`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from pnm_ray.cli.jobs import job_command
+
+if TYPE_CHECKING:
+    from pnm_ray.task import Task
+
+
+@job_command
+def command(
+    language: Annotated[Literal["en", "fr"], typer.Option(help="English gives ARPABET, French IPA.")] = "en",
+    rules: Annotated[
+        Literal["spoken", "g2p_en", "b2t"],
+        typer.Option(help="spoken is what a person would say; the others reproduce existing labels exactly."),
+    ] = "spoken",
+    format: Annotated[Literal["plain", "tokens", "ids", "ipa"], typer.Option(help="How phones are written.")] = "plain",
+    words: Annotated[bool, typer.Option("--words", help="Add each word's phones, offsets and source.")] = False,
+    text_column: Annotated[str | None, typer.Option(help="The column to label, if it is not obvious.")] = None,
+    start_end: Annotated[bool, typer.Option(help="In the tokens format, write the start and end tokens.")] = True,
+    silence: Annotated[bool, typer.Option(help="Write a silence between words.")] = True,
+    stress: Annotated[bool, typer.Option("--stress", help="Keep stress marks.")] = False,
+    lexicon: Annotated[str | None, typer.Option(help="Your own pronunciations, in CMUdict or MFA format.")] = None,
+) -> "Task":
+    """Turn text into phones."""
+    from pnm_ray.label.api import label_task
+
+    return label_task(
+        language=language,
+        rules=rules,
+        format=format,
+        words=words,
+        text_column=text_column,
+        start_end=start_end,
+        silence=silence,
+        stress=stress,
+        lexicon=lexicon,
+    )

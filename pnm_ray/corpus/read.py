@@ -1,0 +1,164 @@
+"""Reading a shard's rows."""
+
+import itertools
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pnm_ray.corpus import columnar, storage, streams
+from pnm_ray.corpus.delimited import Dialect, parse_delimited
+from pnm_ray.corpus.discover import InputFile, discover
+from pnm_ray.corpus.jsonl import parse_jsonl
+from pnm_ray.corpus.lines import Rows, parse_text
+from pnm_ray.corpus.plan import MAX_SHARD_BYTES, make_shards, survey_files
+from pnm_ray.corpus.schema import conform
+from pnm_ray.corpus.survey import Piece, terminated
+from pnm_ray.errors import PnmError
+from pnm_ray.task import SOURCE_FILE, SOURCE_LINE
+
+READ_ERROR = "__error"
+# How an error names the row's file, ready for its number: "a.txt, line" or "a.parquet, row".
+SOURCE_PLACE = "__place"
+SOURCE_FIELDS = [
+    pa.field(SOURCE_FILE, pa.dictionary(pa.int32(), pa.string())),
+    pa.field(SOURCE_LINE, pa.int64()),
+    pa.field(SOURCE_PLACE, pa.dictionary(pa.int32(), pa.string())),
+    pa.field(READ_ERROR, pa.string()),
+]
+
+
+def numbers(values: np.ndarray, kind: pa.DataType) -> pa.Array:
+    """NumPy numbers as Arrow's. Unlike `pa.array`, this does not import pandas, which doubles a short job's time."""
+    data = np.ascontiguousarray(values, f"i{kind.byte_width}")
+    return pa.Array.from_buffers(kind, len(data), [None, pa.py_buffer(data)])
+
+
+class _Cursor:
+    """Reads ranges of a stream that cannot seek. Going forward continues, so a worker passes over it once."""
+
+    def __init__(self, key: tuple[str, int | None], parts: Iterator[Any]) -> None:
+        self.key, self.position = key, 0
+        self._parts = parts
+        self._held: Any = None
+
+    def read(self, start: int, end: int) -> list[Any]:
+        found = []
+        while self.position < end:
+            part = next(self._parts, None) if self._held is None else self._held
+            if part is None:
+                break
+            used = min(len(part), end - self.position)
+            if self.position + used > start:
+                found.append(part[max(0, start - self.position) : used])
+            self._held = part[used:] if used < len(part) else None
+            self.position += used
+        return found
+
+
+class ShardReader:
+    """Gives rows in the corpus's schema, followed by `SOURCE_FIELDS`."""
+
+    def __init__(self, schema: pa.Schema, text_columns: tuple[str, ...] = ()) -> None:
+        self._schema = schema
+        self._full_schema = pa.schema([*schema, *SOURCE_FIELDS])
+        self._text_columns = text_columns
+        self._cursor: _Cursor | None = None
+
+    def read(self, pieces: Sequence[Piece]) -> pa.Table:
+        tables = []
+        for (file_format, dialect), group in itertools.groupby(
+            pieces, lambda piece: (piece.file.format, piece.dialect)
+        ):
+            run = list(group)
+            if file_format in ("parquet", "arrow"):
+                tables += [self.to_table(self._read_rows(piece), [piece]) for piece in run]
+                continue
+            stored = [piece for piece in run if piece.stored]
+            fetched = iter(storage.map_io(self._read_block, stored, run[0].file.url))
+            blocks = [next(fetched) if piece.stored else self._read_block(piece) for piece in run]
+            # Small files are parsed as one block, unless an open quote could run from one into the next.
+            apart = dialect is not None and any(block.count(b'"') % 2 for block in blocks)
+            for part in [slice(at, at + 1) for at in range(len(run))] if apart else [slice(None)]:
+                tables.append(self.to_table(self._parse(b"".join(blocks[part]), file_format, dialect), run[part]))
+        return pa.concat_tables(tables) if tables else self._full_schema.empty_table()
+
+    def _parse(self, block: bytes, file_format: str, dialect: Dialect | None) -> Rows:
+        if dialect:
+            return parse_delimited(block, dialect)
+        return parse_text(block) if file_format == "text" else parse_jsonl(block, self._text_columns)
+
+    def _read_stream(self, piece: Piece) -> list[Any]:
+        key = (piece.file.url, piece.group)
+        # Dropped while in use, so that a failed read never leaves a broken stream behind.
+        cursor, self._cursor = self._cursor, None
+        if cursor is None or cursor.key != key or cursor.position > piece.start:
+            file = piece.file
+            parts = streams.open_lines(file)[0] if piece.group is None else columnar.read_group(file, piece.group)
+            cursor = _Cursor(key, parts)
+        found = cursor.read(piece.start, piece.end)
+        self._cursor = cursor
+        return found
+
+    def _read_block(self, piece: Piece) -> bytes:
+        if piece.stored:
+            block = storage.read_bytes(piece.file.url, piece.start, piece.end)
+        else:
+            block = b"".join(self._read_stream(piece))
+        if zlib.crc32(block) != piece.checksum:
+            raise _changed(piece.file)
+        return terminated(block)
+
+    def _read_rows(self, piece: Piece) -> Rows:
+        if piece.payload is not None:
+            table = pa.ipc.open_stream(piece.payload).read_all()
+        elif storage.stat(piece.file.url) != (piece.file.url, piece.file.size, piece.file.version):
+            raise _changed(piece.file)
+        else:
+            table = pa.Table.from_batches(self._read_stream(piece))
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+        if piece.file.split:
+            columns.setdefault("split", pa.repeat(piece.file.split, len(table)))
+        return Rows(columns, np.arange(len(table)))
+
+    def to_table(self, rows: Rows, pieces: Sequence[Piece]) -> pa.Table:
+        """Parsed rows of consecutive `pieces`, each with its own file and line."""
+        length = len(rows.lines)
+        starts = np.cumsum([0] + [piece.lines for piece in pieces[:-1]])
+        owner = np.searchsorted(starts, rows.lines, side="right") - 1
+        lines = rows.lines + (np.array([piece.line for piece in pieces]) - starts)[owner]
+        indices = numbers(owner, pa.int32())
+        errors = pa.array(map(rows.errors.get, range(length)), pa.string()) if rows.errors else None
+        source = [
+            pa.DictionaryArray.from_arrays(indices, pa.array([piece.file.url for piece in pieces])),
+            numbers(lines, pa.int64()),
+            pa.DictionaryArray.from_arrays(indices, pa.array([_place(piece.file) for piece in pieces])),
+            errors or pa.nulls(length, pa.string()),
+        ]
+        try:
+            columns = conform(rows.columns, length, self._schema)
+        except pa.ArrowInvalid as error:
+            raise PnmError(
+                f"{pieces[0].file.name} has a column that cannot be joined with the others: {error}"
+            ) from None
+        return pa.Table.from_arrays([*columns, *source], schema=self._full_schema)
+
+
+def _place(file: InputFile) -> str:
+    unit = {"parquet": "row", "arrow": "row", "json": "item"}.get(file.format, "line")
+    return f"{file.name.encode(errors='backslashreplace').decode()}, {unit}"
+
+
+def _changed(file: InputFile) -> PnmError:
+    return PnmError(f"{file.name} changed while the job ran; rerun with --overwrite once it is complete")
+
+
+def read_corpus(
+    source: str, wanted: tuple[str, ...] = (), encoding: str = "utf-8", input_format: str | None = None
+) -> Iterator[pa.Table]:
+    """Any corpus as tables, in order, for work that isn't row by row. An unreadable row has `READ_ERROR` set."""
+    corpus = survey_files(discover(source, input_format, encoding).files, MAX_SHARD_BYTES, wanted)
+    reader = ShardReader(corpus.schema)
+    return (reader.read(shard.pieces) for shard in make_shards(corpus.pieces, MAX_SHARD_BYTES))

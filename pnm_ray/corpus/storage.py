@@ -1,0 +1,224 @@
+"""Local and S3 paths behind one small interface."""
+
+import contextlib
+import functools
+import glob
+import os
+import re
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, Any, NamedTuple, TypeVar
+
+from pnm_ray.errors import PnmError
+
+TEMPORARY_PREFIX = "_tmp-"
+OUTAGE_SECONDS = 600
+_S3_THREADS = 16
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Entry(NamedTuple):
+    url: str
+    size: int
+    version: str
+
+
+def is_remote(url: str) -> bool:
+    return url.startswith("s3://")
+
+
+def redact(text: str) -> str:
+    """`text` without the credentials that its URLs may hold."""
+    text = re.sub(r"(?<=://)[^\s/:@]*(:[^\s@]*)?@", "", text)
+    return re.sub(r"(https?://[^\s?'\"]*)\?[^\s'\"]*", r"\1", text)
+
+
+def absolute(url: str | os.PathLike[str]) -> str:
+    """A form of `url` that means the same in every process."""
+    url = os.fspath(url)
+    if is_remote(url):
+        if "@" in url.split("/")[2] or ":" in url.split("/")[2]:
+            raise PnmError("an s3:// URL takes no credentials or port; use the AWS_* environment variables")
+        return url.rstrip("/")
+    if re.match(r"[a-zA-Z][\w+]+://", url):
+        raise PnmError(f"{redact(url)}: only local paths and s3:// URLs are supported")
+    return os.path.abspath(os.path.expanduser(url))
+
+
+@functools.cache
+def _s3(settings: tuple[tuple[str, str], ...]) -> Any:
+    import s3fs
+
+    return s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True, default_block_size=8 << 20)
+
+
+def aws_settings() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
+
+
+def filesystem(url: str) -> Any:
+    """The fsspec filesystem of `url`. S3's endpoint and keys come from the usual AWS variables."""
+    if is_remote(url):
+        return _s3(tuple(sorted(aws_settings().items())))
+    from fsspec.implementations.local import LocalFileSystem
+
+    return LocalFileSystem()
+
+
+def open_read(url: str) -> IO[bytes]:
+    return filesystem(url).open(url, "rb") if is_remote(url) else open(url, "rb")
+
+
+def read_bytes(url: str, start: int = 0, end: int | None = None) -> bytes:
+    if is_remote(url):
+        return b"" if start == end else bytes(filesystem(url).cat_file(url, start=start or None, end=end))
+    with open(url, "rb") as file:
+        file.seek(start)
+        return file.read(-1 if end is None else end - start)
+
+
+def stat(url: str) -> Entry | None:
+    """The file at `url`, or None for a folder or nothing."""
+    if not is_remote(url):
+        return _local_entry(url) if os.path.isfile(url) else None
+    try:
+        info = filesystem(url).info(url)
+    except FileNotFoundError:
+        return None
+    return _remote_entry(info) if info["type"] == "file" else None
+
+
+def _local_entry(path: str) -> Entry:
+    status = os.stat(path)
+    return Entry(path, status.st_size, str(status.st_mtime_ns))
+
+
+def _remote_entry(info: dict[str, Any]) -> Entry:
+    return Entry("s3://" + info["name"], info["size"], str(info.get("ETag")))
+
+
+def list_files(folder: str) -> list[Entry]:
+    """Every file below `folder`, sorted by name."""
+    if is_remote(folder):
+        found = filesystem(folder).find(folder, detail=True).values()
+        below = [_remote_entry(info) for info in found if info["type"] == "file"]
+        return sorted(entry for entry in below if entry.url.startswith(folder + "/") and not entry.url.endswith("/"))
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    if not os.path.isdir(folder):
+        return []
+    entries = []
+    for parent, _, names in os.walk(folder, onerror=fail, followlinks=True):
+        for name in names:
+            try:
+                entries.append(_local_entry(f"{parent}/{name}"))
+            except FileNotFoundError:
+                # A temporary file may be renamed meanwhile; a broken link is missing input.
+                if os.path.islink(f"{parent}/{name}"):
+                    raise
+    return sorted(entries)
+
+
+def expand_glob(pattern: str) -> list[Entry | str]:
+    """The files (as entries) and folders (as URLs) that match, sorted by name."""
+    if not is_remote(pattern):
+        return [stat(path) or path for path in sorted(glob.glob(pattern, recursive=True))]
+    found = sorted(filesystem(pattern).glob(pattern, detail=True).items())
+    return [_remote_entry(info) if info["type"] == "file" else "s3://" + name for name, info in found]
+
+
+@contextlib.contextmanager
+def open_atomic(url: str, scratch_folder: str | None = None) -> Iterator[IO[bytes]]:
+    """Write a file that appears whole or not at all. A local one is first written in `scratch_folder`, or beside it."""
+    if is_remote(url):
+        upload = filesystem(url).open(url, "wb", autocommit=False)
+        try:
+            yield upload
+            upload.close()
+            upload.commit()
+        except BaseException:
+            upload.closed = True
+            with contextlib.suppress(Exception):
+                upload.discard()
+            raise
+        return
+    os.makedirs(os.path.dirname(url), exist_ok=True)
+    temporary = f"{scratch_folder or os.path.dirname(url)}/{TEMPORARY_PREFIX}{uuid.uuid4().hex}"
+    try:
+        with open(temporary, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, url)
+    finally:
+        remove(temporary)
+
+
+def write_bytes(url: str, data: bytes) -> None:
+    with open_atomic(url) as file:
+        file.write(data)
+
+
+def create_exclusive(url: str, data: bytes) -> None:
+    """Write `url`, or raise FileExistsError. Locally the caller holds a lock; S3 decides by a conditional write."""
+    if is_remote(url):
+        filesystem(url).pipe_file(url, data, mode="create")
+    elif os.path.exists(url):
+        raise FileExistsError(url)
+    else:
+        write_bytes(url, data)
+
+
+def remove(url: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        filesystem(url).rm_file(url) if is_remote(url) else os.remove(url)
+
+
+def map_io(function: Callable[[Item], Result], items: Iterable[Item], url: str) -> list[Result]:
+    """Map in order; concurrently where `url` is remote, since each request there mostly waits."""
+    if not is_remote(url):
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(_S3_THREADS) as pool:
+        return list(pool.map(function, items))
+
+
+def is_outage(error: BaseException | None) -> bool:
+    """Whether `error` means that the store could not be reached, rather than that it refused."""
+    while error is not None:
+        names = {kind.__name__ for kind in type(error).__mro__}
+        if names & {
+            "ConnectionError",
+            "HTTPClientError",
+            "ClientConnectionError",
+            "ClientPayloadError",
+            "TimeoutError",
+        }:
+            return not isinstance(error, BrokenPipeError)
+        if isinstance(response := getattr(error, "response", None), dict):
+            return bool(response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500)
+        error = error.__cause__
+    return False
+
+
+def outlast_outage(action: Callable[[], Result]) -> Result:
+    """Repeat an idempotent action while the store is unreachable, for up to `OUTAGE_SECONDS`."""
+    deadline = None
+    while True:
+        try:
+            return action()
+        except Exception as error:
+            deadline = deadline or time.monotonic() + OUTAGE_SECONDS
+            if not is_outage(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(2)
+
+
+def is_store_error(error: BaseException) -> bool:
+    """Whether the S3 client raised `error`: no credentials, no connection and the like."""
+    return type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))

@@ -1,0 +1,151 @@
+"""The pass before a job: cut each file into pieces at row boundaries, and learn its columns."""
+
+import codecs
+import functools
+import itertools
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from pnm_ray.corpus import columnar, delimited, storage, streams
+from pnm_ray.corpus.discover import InputFile
+from pnm_ray.corpus.jsonl import parse_jsonl
+from pnm_ray.corpus.schema import unify
+
+SPAN_BYTES = 256 << 20
+_FILES_PER_SURVEY = 2000
+TEXT_SCHEMA = pa.schema([("text", pa.string())])
+
+
+@dataclass(slots=True)
+class Piece:
+    """Whole rows of one file: bytes of a text file's line stream, or rows of a row group."""
+
+    file: InputFile
+    start: int
+    end: int
+    size: int
+    # The number of its first line (or row), from 1, and how many it has.
+    line: int
+    lines: int
+    # CRC-32 of a text piece. Row groups are known by their file's version instead.
+    checksum: int = 0
+    # Whether `start` and `end` are offsets in the stored file.
+    stored: bool = False
+    dialect: delimited.Dialect | None = None
+    group: int | None = None
+    # The rows themselves, as an Arrow stream, when they come from memory.
+    payload: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A stretch of a file that one worker surveys."""
+
+    file: InputFile
+    start: int
+    end: int
+
+
+@dataclass
+class Survey:
+    # A list for each span, with lines numbered from the span's start.
+    pieces: list[list[Piece]] = field(default_factory=list)
+    schemas: list[pa.Schema] = field(default_factory=list)
+
+    def add_schema(self, schema: pa.Schema) -> None:
+        if schema not in self.schemas[-1:]:
+            self.schemas.append(schema)
+
+
+def group_spans(files: list[InputFile]) -> list[list[Span]]:
+    """Survey work in even parts: a huge file of lines is split, and small files go together."""
+    groups: list[list[Span]] = [[]]
+    size = 0
+    for file in files:
+        splittable = file.format in ("text", "jsonl") and not file.compression and file.encoding == "utf-8"
+        step = SPAN_BYTES if splittable else max(file.size, 1)
+        for start in range(0, max(file.size, 1), step):
+            if size >= SPAN_BYTES or len(groups[-1]) >= _FILES_PER_SURVEY:
+                groups.append([])
+                size = 0
+            groups[-1].append(Span(file, start, min(start + step, file.size)))
+            size += groups[-1][-1].end - start
+    return groups
+
+
+def survey_spans(piece_bytes: int, wanted: tuple[str, ...], spans: list[Span]) -> Survey:
+    """`wanted` are the column names that mark a CSV header."""
+    survey = Survey()
+    json_blocks: list[bytes] = []
+
+    def learn_json_columns() -> None:
+        # Small files are parsed together: one parse each would cost more than their rows.
+        if json_blocks:
+            survey.add_schema(parse_jsonl(b"".join(json_blocks)).schema)
+            json_blocks.clear()
+
+    for small, run in itertools.groupby(spans, lambda span: span.file.size <= 1 << 16):
+        scan = functools.partial(_scan, piece_bytes, wanted)
+        scans = storage.map_io(lambda span: list(scan(span)), run, spans[0].file.url) if small else map(scan, run)  # noqa: B023
+        pending = 0
+        for findings in scans:
+            survey.pieces.append([])
+            for finding in findings:
+                if isinstance(finding, Piece):
+                    survey.pieces[-1].append(finding)
+                elif isinstance(finding, bytes):
+                    json_blocks.append(finding)
+                    if (pending := pending + len(finding)) >= 4 << 20:
+                        learn_json_columns()
+                        pending = 0
+                else:
+                    learn_json_columns()
+                    survey.add_schema(finding)
+        learn_json_columns()
+    survey.schemas = [unify(survey.schemas)]
+    return survey
+
+
+def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Piece | pa.Schema | bytes]:
+    """A span's pieces, with its schema or, for JSON, the blocks to learn it from."""
+    file = span.file
+    if file.format in ("parquet", "arrow"):
+        schema, groups = columnar.describe(file)
+        yield schema.append(pa.field("split", pa.string())) if file.split and "split" not in schema.names else schema
+        line = 1
+        for group, (rows, size) in enumerate(groups):
+            if rows:
+                yield Piece(file, 0, rows, size, line, rows, group=group)
+            line += rows
+        return
+
+    chunks, stored = streams.open_lines(file)
+    offset, line, dialect = 0, 1, None
+    if span.end - span.start < file.size and stored:
+        offset, chunks = streams.stored_range(file, span.start, span.end)
+    elif span.start:
+        return
+    if span.start == 0:
+        head = next(chunks, b"")
+        offset = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
+        if file.format in ("csv", "tsv"):
+            dialect, offset = delimited.read_header(head, file.format, wanted, file.name)
+            line += head.count(b"\n", 0, offset)
+            yield pa.schema([(name, pa.string()) for name in dialect.names])
+        chunks = itertools.chain([head[offset:]], chunks)
+    if file.format == "text":
+        yield TEXT_SCHEMA
+    boundary = functools.partial(delimited.last_record_end, dialect) if dialect else streams.last_line_end
+    for block in streams.cut_blocks(chunks, piece_bytes, boundary, file.name):
+        lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        yield Piece(file, offset, offset + len(block), len(block), line, lines, zlib.crc32(block), stored, dialect)
+        if file.format in ("json", "jsonl"):
+            yield terminated(block)
+        offset, line = offset + len(block), line + lines
+
+
+def terminated(block: bytes) -> bytes:
+    return block if block.endswith(b"\n") else block + b"\n"
