@@ -51,6 +51,10 @@ class LabelTask(Task):
             language=self.language,
         )
 
+    def word_notation(self) -> Notation:
+        """How `words` shows phones: in IPA when the line is, and otherwise plain."""
+        return Notation("ipa" if self.format == "ipa" else "plain", stress=self.stress, language=self.language)
+
     def column_names(self) -> tuple[str, ...]:
         return (self.text_column,) if self.text_column else TEXT_NAMES
 

@@ -1,0 +1,91 @@
+"""Append-only arrays, and the index arithmetic of lists stored end to end."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike, DTypeLike
+
+
+class Growing:
+    """An array that can be extended along its first axis in amortised constant time."""
+
+    def __init__(self, dtype: DTypeLike, *row_shape: int) -> None:
+        self._store = np.empty((0, *row_shape), dtype)
+        self.values = self._store
+
+    def extend(self, rows: ArrayLike) -> None:
+        new = np.asarray(rows, self._store.dtype).reshape(-1, *self._store.shape[1:])
+        size, needed = len(self.values), len(self.values) + len(new)
+        if needed > len(self._store):
+            self._store = np.empty((needed * 3 // 2, *self._store.shape[1:]), self._store.dtype)
+            self._store[:size] = self.values
+        self._store[size:needed] = new
+        self.values = self._store[:needed]
+
+
+class Spans(Growing):
+    """The offsets of lists that are stored end to end."""
+
+    def __init__(self) -> None:
+        super().__init__(np.int32)
+        self.extend([0])
+
+    def add(self, lengths: ArrayLike) -> None:
+        self.extend(np.cumsum(lengths) + self.values[-1])
+
+    def lengths(self, lists: np.ndarray) -> np.ndarray:
+        return self.values[1:].take(lists) - self.values.take(lists)
+
+    def items(self, lists: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The indices of the items of `lists`, in order, and the offset at which each list begins among them."""
+        first = self.values.take(lists)
+        lengths = self.values[1:].take(lists) - first
+        offsets = offsets_of(lengths)
+        return np.repeat(first - offsets[:-1], lengths) + np.arange(offsets[-1], dtype=np.int32), offsets
+
+
+class Strings:
+    """A growing list of strings that Arrow reads without a copy."""
+
+    def __init__(self) -> None:
+        self._spans = Spans()
+        self._data = Growing(np.uint8)
+
+    def extend(self, strings: Sequence[str]) -> None:
+        encoded = [string.encode() for string in strings]
+        self._spans.add([len(item) for item in encoded])
+        self._data.extend(np.frombuffer(b"".join(encoded), np.uint8))
+
+    def take(self, indices: np.ndarray) -> pa.Array:
+        return string_array(self._spans.values, self._data.values).take(int_array(indices))
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    offsets = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+# These four go through buffers because `pa.array` and `to_numpy` import pandas, a quarter of a second.
+
+
+def int_array(values: np.ndarray) -> pa.Array:
+    return pa.Array.from_buffers(pa.int32(), len(values), [None, pa.py_buffer(np.ascontiguousarray(values, np.int32))])
+
+
+def int_values(array: pa.Array) -> np.ndarray:
+    return np.frombuffer(array.buffers()[1], np.int32, len(array), 4 * array.offset)
+
+
+def string_array(offsets: np.ndarray, data: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    buffers = [bitmap, pa.py_buffer(np.ascontiguousarray(offsets, np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
+
+
+def string_parts(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """A string array's offsets, counted from its first byte, and its bytes."""
+    _, offset_buffer, data_buffer = array.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int32, len(array) + 1, 4 * array.offset)
+    return offsets - offsets[0], np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]

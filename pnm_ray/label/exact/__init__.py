@@ -1,0 +1,1 @@
+"""The rule sets that reproduce other tools exactly, quirks included."""

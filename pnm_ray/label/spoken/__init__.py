@@ -1,0 +1,1 @@
+"""The default English rules: what a person would say."""
