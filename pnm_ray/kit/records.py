@@ -1,0 +1,51 @@
+"""The kit's records: lexicon entries and annotated sentences."""
+
+import unicodedata
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+Direction = Literal["g2p", "p2g"]
+DIRECTIONS: tuple[Direction, ...] = ("g2p", "p2g")
+# A word as a model reads or writes it: letters or phones.
+Symbols = tuple[str, ...]
+
+MORPH_FEATURES = ("Number", "Gender", "VerbForm", "Mood", "Tense", "Person")
+# The value of a morphological feature that a word doesn't have.
+ABSENT = "_"
+NO_LIAISON = "none"
+LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
+# Longer words are not learnt from, and are read in pieces of this length.
+MAX_SYMBOLS = 48
+
+
+class Entry(NamedTuple):
+    word: str
+    phones: Symbols
+    lemma: str = ""
+    pos: str = ""
+    frequency: float = 0.0
+    # Every value that the form can have, such as ("Number=Sing", "Person=1", "Person=3").
+    morph: tuple[str, ...] = ()
+
+
+class Token(NamedTuple):
+    """A written word. An empty `pos` or `phones`, or a `liaison` of None, is unknown: neither learnt nor scored."""
+
+    form: str
+    pos: str
+    phones: Symbols = ()
+    morph: Mapping[str, str] = MappingProxyType({})
+    liaison: str | None = None
+    lemma: str = ""
+
+
+class Sentence(NamedTuple):
+    sent_id: str
+    text: str
+    tokens: list[Token]
+
+
+def fold(word: str) -> str:
+    """The spelling that models see."""
+    return unicodedata.normalize("NFC", word.lower()).replace("’", "'")
