@@ -157,3 +157,26 @@ def parse_words(value: str | Iterable[int] | Iterable[str]) -> list[list[str]]:
     """English phones written in any format, as words of ARPABET without stress. No word is empty."""
     words = bytes(parse_ids(value)).split(bytes([SILENCE_ID]))
     return [[ID_SYMBOLS[number] for number in word] for word in words if word]
+
+
+# French is written in IPA: the 36 phones of Lexique, with one `a` and with `œ̃` kept apart from `ɛ̃`.
+FRENCH_VOWELS = ("a", "e", "ɛ", "i", "o", "ɔ", "u", "y", "ø", "œ", "ə", "ɑ̃", "ɛ̃", "ɔ̃", "œ̃")
+FRENCH_GLIDES = ("j", "w", "ɥ")
+FRENCH_CONSONANTS = ("p", "b", "t", "d", "k", "ɡ", "f", "v", "s", "z", "ʃ", "ʒ", "m", "n", "ɲ", "ŋ", "l", "ʁ")
+FRENCH = (*FRENCH_VOWELS, *FRENCH_GLIDES, *FRENCH_CONSONANTS)
+# The phone that each kind of liaison adds to the end of a word.
+LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
+NO_LIAISON = "none"
+
+_FRENCH_SYMBOLS = {phone: phone for phone in FRENCH} | {
+    "g": "ɡ", "r": "ʁ", "ʀ": "ʁ", "χ": "ʁ", "x": "ʁ", "ɑ": "a", "ã": "ɑ̃", "õ": "ɔ̃", "ẽ": "ɛ̃",
+}  # fmt: skip
+_FRENCH_SYMBOL = re.compile(r"""[^\s,\[\]'"/.‿ˈˌːʔ()\u0361-]\u0303?""")
+
+
+def parse_french(word: str) -> list[str]:
+    """One word's IPA, spaced or not, as phones of the inventory. Marks of stress, length and syllables are dropped."""
+    try:
+        return [_FRENCH_SYMBOLS[symbol] for symbol in _FRENCH_SYMBOL.findall(word)]
+    except KeyError as error:
+        raise RowError(f"unknown phone: {error.args[0]!r} in {word.strip()[:40]!r}") from None
