@@ -1,0 +1,1 @@
+"""Error rates of any output against its references."""

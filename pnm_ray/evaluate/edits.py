@@ -1,0 +1,71 @@
+"""Edit distances between sequences of words, phones or characters, and the rates made of them."""
+
+import itertools
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+# A string is a sequence of characters.
+Units = Sequence[str] | Sequence[int]
+
+_NOT_IN_WORDS = re.compile(r"[^\w\s'-]|_")
+_RESAMPLES = 2000
+
+
+def scored_words(text: str) -> list[str]:
+    """The words that WER counts: no case, and no punctuation but apostrophes and inner hyphens.
+
+    These are the Brain-to-text competition's words, except that digits and letters beyond a-z are kept.
+    """
+    text = _NOT_IN_WORDS.sub("", unicodedata.normalize("NFC", text).lower().replace("’", "'"))
+    return text.replace("- ", " ").replace("--", "").replace(" '", "'").split()
+
+
+def _coded(pairs: Iterable[tuple[Units, Units]]) -> Iterator[tuple[Units, Units]]:
+    # RapidFuzz compares the items of lists by their hashes, which is exact only for integers.
+    codes: dict[object, int] = defaultdict(itertools.count().__next__)
+    for first, second in pairs:
+        if isinstance(first, str | bytes) and isinstance(second, type(first)):
+            yield first, second
+        else:
+            yield [codes[unit] for unit in first], [codes[unit] for unit in second]
+
+
+def edit_distances(references: Iterable[Units], hypotheses: Iterable[Units]) -> np.ndarray:
+    """Substitutions, deletions and insertions, summed for each pair."""
+    pairs = _coded(zip(references, hypotheses, strict=True))
+    return np.fromiter(itertools.starmap(Levenshtein.distance, pairs), np.int64)
+
+
+def error_rate(references: Sequence[Units], hypotheses: Sequence[Units]) -> float:
+    """Summed edits over summed reference length."""
+    return int(edit_distances(references, hypotheses).sum()) / max(1, sum(map(len, references)))
+
+
+def word_error_rate(references: Iterable[str], hypotheses: Iterable[str | None]) -> float:
+    """The competition's WER. A missing hypothesis has every word deleted."""
+    return error_rate([scored_words(text) for text in references], [scored_words(text or "") for text in hypotheses])
+
+
+def confusions(references: Sequence[Units], hypotheses: Sequence[Units]) -> Counter[tuple[object, object]]:
+    """How often each (reference, hypothesis) pair is an edit. None is the missing side of a deletion or insertion."""
+    counts: Counter[tuple[object, object]] = Counter()
+    pairs = list(zip(references, hypotheses, strict=True))
+    for (reference, hypothesis), coded in zip(pairs, _coded(pairs), strict=True):
+        for kind, at, to in Levenshtein.editops(*coded).as_list():
+            counts[None if kind == "insert" else reference[at], None if kind == "delete" else hypothesis[to]] += 1
+    return counts
+
+
+def bootstrap_interval(errors: np.ndarray, totals: np.ndarray, seed: int = 0) -> tuple[float, float]:
+    """The 95% interval of `errors.sum() / totals.sum()` when rows are resampled."""
+    # Drawing counts of the distinct rows is the same as drawing rows, and its cost hardly grows with the corpus.
+    kinds, counts = np.unique(np.stack([errors, totals], axis=1), axis=0, return_counts=True)
+    generator = np.random.default_rng(seed)
+    sums = np.array([generator.multinomial(len(errors), counts / len(errors)) @ kinds for _ in range(_RESAMPLES)])
+    low, high = np.quantile(sums[:, 0] / np.maximum(sums[:, 1], 1), [0.025, 0.975])
+    return float(low), float(high)

@@ -1,0 +1,136 @@
+"""Running any training loop, in-process or on Ray Train, into an OUTPUT that a rerun resumes."""
+
+import contextlib
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pnm_ray.corpus import storage
+from pnm_ray.errors import PnmError, require_extra
+from pnm_ray.run.job import on_cluster, refuse_job_folder
+from pnm_ray.run.options import RunOptions
+from pnm_ray.run.train_output import History, TrainOutput, copy_folder
+from pnm_ray.run.train_worker import run_rank
+from pnm_ray.run.user_files import content_digest
+from pnm_ray.training import Loop, OnReport
+
+
+@dataclass(frozen=True)
+class Trained:
+    # A local copy of the last checkpoint, which lasts until the run is closed.
+    checkpoint: Path
+    # Rank 0's reports up to that checkpoint, over all the attempts and without the steps that were repeated.
+    history: History
+
+
+@dataclass(frozen=True)
+class TrainingRun:
+    output: TrainOutput
+    # An empty local folder that is removed when the run is closed.
+    scratch: Path
+    # Local paths, by the names given to `open_training`.
+    files: dict[str, Path]
+    use_ray: bool
+    workers: int
+    # For each worker.
+    gpus: float
+    # That of an earlier run that finished: there is nothing left to do.
+    summary: dict[str, Any] | None
+
+    def fit(
+        self, loop: Loop, config: Any, on_report: OnReport = lambda _: None, files: Mapping[str, Path] | None = None
+    ) -> Trained:
+        """Run or resume `loop`. `files` are further local files for the workers, such as prepared data."""
+        files = self.files | dict(files or {})
+        if self.use_ray:
+            from pnm_ray.cluster.train import fit_on_ray
+
+            fit_on_ray(loop, config, self.output, files, on_report, self.workers, self.gpus)
+        else:
+            run_rank(loop, config, self.output, files, on_report, "cuda" if self.gpus else "cpu")
+        checkpoint = Path(tempfile.mkdtemp(dir=self.scratch))
+        history = storage.outlast_outage(lambda: self.output.fetch_checkpoint(checkpoint))
+        if history is None:
+            raise RuntimeError("the training loop ended without reporting a checkpoint")
+        return Trained(checkpoint, history)
+
+    def publish(self, folder: Path, summary: dict[str, Any]) -> None:
+        """Finish: the files of a local `folder` become OUTPUT's, and the checkpoints are removed."""
+        storage.outlast_outage(lambda: self.output.publish(folder, summary))
+
+
+@contextlib.contextmanager
+def open_training(
+    destination: str,
+    job: str,
+    settings: Mapping[str, Any],
+    files: Mapping[str, str | Path] | None = None,
+    options: RunOptions | None = None,
+    data_digest: str = "",
+) -> Iterator[TrainingRun]:
+    """Hold OUTPUT for a run. It resumes only with the same `settings` (JSON), content of `files` and `data_digest`.
+
+    `files` are files or folders, local or on S3, that the loop finds in `TrainContext.files`.
+    """
+    require_extra("torch", "torch")
+    options, output = options or RunOptions(), TrainOutput.at(destination)
+    refuse_job_folder(output.url)
+    several = (options.workers or 1) > 1
+    if several and options.runner == "local":
+        raise PnmError("--runner local trains with one worker; leave out --workers or --runner")
+    if options.gpus and options.gpus > 1:
+        raise PnmError("each training worker uses one GPU; give --gpus 1, and their number as --workers")
+    use_ray = options.runner == "ray" or (options.runner == "auto" and (several or on_cluster()))
+    with contextlib.ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pnm-train-")))
+        local = {name: _local(storage.absolute(url), output, scratch / name) for name, url in (files or {}).items()}
+        if use_ray:
+            from pnm_ray.cluster.session import connect
+            from pnm_ray.cluster.train import choose_workers
+
+            stack.enter_context(connect())
+            workers, gpus = choose_workers(options)
+        else:
+            workers, gpus = 1, _local_gpus(options.gpus)
+        digests = {name: content_digest(path) for name, path in local.items()}
+        record = {"job": job, "options": _flatten(settings), "input": [digests, data_digest]}
+        stack.enter_context(output.claim(record, options.overwrite))
+        summary = output.finished_summary()
+        if summary is None:
+            output.begin()
+        yield TrainingRun(output, Path(tempfile.mkdtemp(dir=scratch)), local, use_ray, workers, gpus, summary)
+
+
+def _flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {f"{prefix}{name}": value}
+    return flat
+
+
+def _local(url: str, output: TrainOutput, scratch: Path) -> Path:
+    if f"{url}/".startswith(f"{output.url}/") or output.url.startswith(f"{url}/"):
+        raise PnmError(f"the run reads {url}, which overlaps OUTPUT; choose another OUTPUT")
+    path = Path(url)
+    if storage.is_remote(url):
+        path = scratch / path.name
+        if storage.stat(url):
+            scratch.mkdir()
+            storage.filesystem(url).get_file(url, str(path))
+        else:
+            copy_folder(url, str(path))
+    if not path.exists():
+        raise PnmError(f"{url} does not exist")
+    return path
+
+
+def _local_gpus(wanted: float | None) -> int:
+    if wanted == 0:
+        return 0
+    import torch
+
+    if wanted and not torch.cuda.is_available():
+        raise PnmError("--gpus asks for a GPU, but torch finds none on this machine; give --gpus 0")
+    return int(torch.cuda.is_available())
