@@ -1,0 +1,1 @@
+"""Audio from any source and format, as 16 kHz mono."""

@@ -1,0 +1,192 @@
+"""Audio files as frames at their own rate. libsndfile is quicker for PCM, FLAC and Vorbis; FFmpeg reads the rest."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from typing import IO, Any, Protocol
+
+import numpy as np
+import soundfile
+
+from pnm_ray.align.audio.clip import Samples
+
+_BLOCK_VALUES = 1 << 19
+_SNDFILE_MAGIC = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"NIST")
+# Playlists are left out: they would make FFmpeg open whatever files and URLs they list.
+_FFMPEG_OPTIONS = {
+    "format_whitelist": "mp3,mov,ogg,matroska,aac,nistsphere,wav,flac,aiff,caf,au,asf,amr,wv,shn",
+    "protocol_whitelist": "none",
+}
+# A program that writes to a pipe cannot go back to fill in the length, and leaves about this or more.
+_UNKNOWN_WAV_BYTES = 0x7FFF0000
+# Lossy decoders need some audio before a frame to rebuild their state.
+_RUN_UP_SECONDS = 0.5
+_MAX_DAMAGED_SECONDS = 0.5
+_MAX_OGG_PAGE = 65_307
+
+
+class Unreadable(Exception):
+    """Worded to follow the file's name."""
+
+
+class Truncated(Unreadable):
+    pass
+
+
+class Decoder(Protocol):
+    rate: int
+    channels: int
+    # The length that the file states, if it does.
+    frames: int | None
+
+    def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
+        """float32 arrays of (frames, channels), from frame `start`. They may go on past `count` frames."""
+
+
+class ArrayDecoder:
+    def __init__(self, samples: Samples) -> None:
+        self._array, self.rate, self.channels = samples.array, samples.rate, 1
+        self.frames: int | None = len(samples.array)
+
+    def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
+        for at in range(start, len(self._array), _BLOCK_VALUES):
+            yield self._array[at : at + _BLOCK_VALUES, None]
+
+
+class _SndfileDecoder:
+    def __init__(self, sound: soundfile.SoundFile, head: bytes) -> None:
+        self._sound, self.rate, self.channels = sound, sound.samplerate, sound.channels
+        self.frames: int | None = sound.frames
+        # libsndfile shortens the stated length to what the file holds, and only notes that in its log.
+        sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info)
+        if sizes and int(sizes[2]) < int(sizes[1]) < _UNKNOWN_WAV_BYTES:
+            self.frames = sound.frames * int(sizes[1]) // max(1, int(sizes[2]))
+        elif sound.format == "NIST" and (stated := re.search(rb"sample_count -i (\d+)", head)):
+            # Some corpora count the samples of all channels.
+            self.frames = sound.frames if int(stated[1]) == sound.frames * sound.channels else int(stated[1])
+
+    def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
+        sound = self._sound
+        end = sound.frames if count is None else min(sound.frames, start + count)
+        step = _BLOCK_VALUES // self.channels
+        try:
+            if 0 < start < end:
+                sound.seek(start)
+            for at in range(start, end, step):
+                yield sound.read(min(step, end - at), "float32", always_2d=True)
+        except soundfile.LibsndfileError:
+            raise Truncated("is cut short or damaged") from None
+
+
+class _FfmpegDecoder:
+    def __init__(self, container: Any) -> None:
+        if not container.streams.audio or container.streams.audio[0].codec_context is None:
+            raise Unreadable("has no audio track")
+        self._container, self._stream = container, container.streams.audio[0]
+        stream, name = self._stream, container.format.name
+        stream.codec_context.thread_count = 1
+        self.rate, self.channels = stream.rate, stream.channels
+        # An MP3 states its length in the same header as its start; other lengths are guessed from the bit rate.
+        stated = name.startswith(("mov", "flac", "nistsphere")) or (name == "mp3" and stream.start_time)
+        self.frames = self._to_frames(stream.duration) if stated and stream.duration else None
+
+    def _to_frames(self, ticks: int) -> int:
+        return int(round(ticks * self._stream.time_base * self.rate))
+
+    def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
+        import av
+
+        stream, origin = self._stream, self._stream.start_time or 0
+        position: int | None = 0
+        if start > 2 * _RUN_UP_SECONDS * self.rate:
+            with contextlib.suppress(av.FFmpegError):
+                ticks = int((start / self.rate - _RUN_UP_SECONDS) / stream.time_base)
+                self._container.seek(origin + ticks, stream=stream)
+                position = None
+        step = min(_BLOCK_VALUES // self.channels, (count or _BLOCK_VALUES) + self.rate)
+        queue, interleave = av.AudioFifo(), av.AudioResampler(format="flt")
+
+        def drain() -> Iterator[np.ndarray]:
+            nonlocal position
+            if queue.samples and position is not None:
+                for frame in interleave.resample(queue.read()):
+                    yield frame.to_ndarray().reshape(-1, self.channels)[max(0, start - position) :]
+                    position += frame.samples
+
+        try:
+            for frame in self._frames():
+                if position is None:
+                    position = self._to_frames(frame.pts - origin)
+                frame.pts = None
+                queue.write(frame)
+                if queue.samples >= step:
+                    yield from drain()
+            yield from drain()
+        except av.FFmpegError:
+            raise Truncated("is cut short or damaged") from None
+        except ValueError:
+            raise Unreadable("changes its rate or channels part of the way through") from None
+
+    def _frames(self) -> Iterator[Any]:
+        """A bad packet becomes silence, so that later times stay right. At either end it is a tag, not audio."""
+        import av
+
+        started, gap, lost = False, 0, 0
+        for packet in self._container.demux(self._stream):
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                gap += started * self._to_frames(packet.duration or 0)
+                continue
+            if frames and gap:
+                lost += gap
+                if lost > _MAX_DAMAGED_SECONDS * self.rate:
+                    raise Unreadable("is damaged")
+                silence = av.AudioFrame(frames[0].format.name, frames[0].layout.name, gap)
+                silence.rate, silence.time_base, gap = frames[0].rate, frames[0].time_base, 0
+                for plane in silence.planes:
+                    plane.update(bytes(plane.buffer_size))
+                yield silence
+            started = started or bool(frames)
+            yield from frames
+
+
+def _ends_inside_ogg_page(file: IO[bytes]) -> bool:
+    """Ogg states no length, and some recorders never mark the last page."""
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _MAX_OGG_PAGE))
+    tail = file.read()
+    page = tail[tail.rfind(b"OggS") :]
+    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+
+
+@contextlib.contextmanager
+def open_decoder(file: IO[bytes]) -> Iterator[Decoder]:
+    """The format comes from the file's content, never from its name."""
+    file.seek(0)
+    head = file.read(1024)
+    if not head:
+        raise Unreadable("is empty")
+    if head.startswith(b"OggS") and _ends_inside_ogg_page(file):
+        raise Truncated("is cut short")
+    if head.startswith(_SNDFILE_MAGIC) or (head.startswith(b"OggS") and b"\x01vorbis" in head):
+        file.seek(0)
+        try:
+            sound = soundfile.SoundFile(file)
+        except soundfile.LibsndfileError:
+            pass
+        else:
+            with sound:
+                # Otherwise the length was never filled in, and FFmpeg reads to the end.
+                if 0 < sound.frames < 1 << 60:
+                    yield _SndfileDecoder(sound, head)
+                    return
+    import av
+
+    file.seek(0)
+    try:
+        container = av.open(file, "r", container_options=dict(_FFMPEG_OPTIONS), metadata_errors="replace")
+    except (av.FFmpegError, OSError):
+        raise Unreadable("is not a whole file of a known audio format") from None
+    with container:
+        yield _FfmpegDecoder(container)

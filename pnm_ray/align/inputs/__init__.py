@@ -1,0 +1,1 @@
+"""Corpora of audio and transcripts, as rows."""

@@ -1,0 +1,1 @@
+"""The engine built on Qwen3-ForcedAligner."""
