@@ -1,4 +1,4 @@
-"""Shared fixtures. The environment is set here, before anything imports Ray or boto, so no test reaches another host."""
+"""Shared fixtures. The environment is set before anything imports Ray or boto, so no test reaches another host."""
 
 import os
 import socket

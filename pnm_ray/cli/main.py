@@ -10,7 +10,7 @@ import typer
 from pnm_ray.errors import PnmError
 
 # Each is `pnm_ray.cli.NAME`, with a `command` function or, for a group, a Typer `app`.
-COMMANDS = ("label", "decode", "align", "train", "evaluate", "kit", "lm", "aligner")
+COMMANDS = ("label", "decode", "align", "train", "evaluate", "kit", "lm", "aligner", "draw")
 
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:

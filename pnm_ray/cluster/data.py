@@ -147,6 +147,11 @@ def actor_resources(task: Task, gpus: float | None) -> tuple[int, float]:
     return 1, gpus
 
 
+def _feeds_ahead(gpus: float) -> bool:
+    """Without a GPU, the feeder and the stage would only compete for the worker's one CPU."""
+    return gpus > 0
+
+
 def _quiet_context() -> Any:
     context = ray.data.DataContext.get_current().copy()
     context.enable_progress_bars = False
@@ -171,15 +176,12 @@ def run_shards(
     with connect():
         cpus, gpus = actor_resources(layout.task, options.gpus)
         most = min(options.workers or len(shards), len(shards), worker_slots(cpus, gpus))
-        # Ray Data waits for a pool's minimum before it starts, so more than one could hang on a lost node.
-        ready = int(ray.available_resources().get("GPU" if gpus else "CPU", 0) / (gpus or cpus))
-        pool = ray.data.ActorPoolStrategy(
-            min_size=1, max_size=most, initial_size=max(1, min(ready, most)), max_tasks_in_flight_per_actor=2
-        )
+        # Actors that wait for a node are what makes an autoscaler start one; the others work meanwhile.
+        pool = ray.data.ActorPoolStrategy(size=most, max_tasks_in_flight_per_actor=1 if len(shards) < 8 * most else 2)
         with ray.data.DataContext.current(_quiet_context()):
             outcomes = ray.data.from_arrow(shard_blocks(shards)).map_batches(
                 _ShardActor,
-                fn_constructor_args=(layout, ShippedTask.pack(layout.task), output, bool(gpus)),
+                fn_constructor_args=(layout, ShippedTask.pack(layout.task), output, _feeds_ahead(gpus)),
                 batch_size=None,
                 batch_format="pyarrow",
                 compute=pool,

@@ -1,6 +1,7 @@
 """Joining the cluster that a job was submitted to, or starting a private local one."""
 
 import contextlib
+import functools
 import logging
 import os
 import secrets
@@ -13,6 +14,8 @@ from unittest import mock
 
 import pnm_ray
 from pnm_ray.errors import PnmError
+
+_NAMESPACE_FILE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 def _has_address() -> bool:
@@ -28,7 +31,13 @@ def connect() -> Iterator[None]:
         yield
         return
     try:
-        _join() if _has_address() else _start_local()
+        # Ray's native log would print a false alarm about Ray Data's own actors at every start.
+        quiet = {"RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")}
+        if not _has_address():
+            os.environ.setdefault("RAY_AUTH_MODE", "token")
+            os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        with mock.patch.dict(os.environ, quiet):
+            _join() if _has_address() else _start_local()
         yield
     finally:
         ray.shutdown()
@@ -50,8 +59,6 @@ def _start_local() -> None:
     """A Ray on loopback, behind a fresh token, that contacts no other host."""
     import ray
 
-    os.environ.setdefault("RAY_AUTH_MODE", "token")
-    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     # Unless its home holds this file, Ray asks the clouds' metadata addresses where it runs.
     home = Path(tempfile.gettempdir(), f"pnm-ray-home-{os.getuid()}")
     home.mkdir(mode=0o700, exist_ok=True)
@@ -69,12 +76,42 @@ def capacity() -> list[tuple[dict[str, float], int]]:
     """Each kind of node that the cluster has or can start: its resources, and how many there can be."""
     import ray
 
-    alive = [(node["Resources"], 1) for node in ray.nodes() if node["Alive"]]
-    config: Any = ray._private.state.state.get_cluster_config()
-    groups = [(dict(group.resources), group.max_count) for group in config.node_group_configs] if config else []
-    groups = [(resources, 10_000 if count < 0 else count) for resources, count in groups if count]
-    # Without an autoscaler, the configuration is empty or only repeats the nodes.
-    return groups if sum(count for _, count in groups) > len(alive) else alive
+    config = _autoscaler_config()
+    if not config.get("available_node_types"):
+        return [(node["Resources"], 1) for node in ray.nodes() if node["Alive"]]
+    most = config.get("max_workers", 0)
+    return [
+        (kind.get("resources", {}), 1 if name == config["head_node_type"] else min(kind.get("max_workers", most), most))
+        for name, kind in config["available_node_types"].items()
+    ]
+
+
+def _autoscaler_config() -> dict[str, Any]:
+    """Ray tells a driver nothing of nodes that aren't running, so this reads what its autoscaler reads."""
+    import ray
+    import yaml
+
+    # Only an autoscaler gives a node a type.
+    if not any(node.get("NodeTypeName") or "ray.io/node-group" in node.get("Labels", {}) for node in ray.nodes()):
+        return {}
+    launched = Path("~/ray_bootstrap_config.yaml").expanduser()
+    if launched.exists():
+        return dict(yaml.safe_load(launched.read_text()))
+    if "RAY_CLUSTER_NAME" in os.environ and _NAMESPACE_FILE.exists():
+        return _kuberay_config(os.environ["RAY_CLUSTER_NAME"], _NAMESPACE_FILE.read_text().strip())
+    return {}
+
+
+@functools.cache
+def _kuberay_config(name: str, namespace: str) -> dict[str, Any]:
+    from ray.autoscaler._private.kuberay import autoscaling_config, node_provider
+
+    try:
+        resource = node_provider.KubernetesHttpApiClient(namespace).get(f"rayclusters/{name}")
+    except OSError:
+        # The head may read its own description only when it autoscales.
+        return {}
+    return dict(autoscaling_config._derive_autoscaling_config_from_ray_cr(resource))
 
 
 def worker_slots(cpus: float, gpus: float) -> int:
@@ -94,4 +131,4 @@ def worker_slots(cpus: float, gpus: float) -> int:
 
 
 def can_have_gpus() -> bool:
-    return any(resources.get("GPU", 0) for resources, _ in capacity())
+    return any(resources.get("GPU", 0) * count for resources, count in capacity())

@@ -43,6 +43,8 @@ class InputFile:
 class Listing:
     files: list[InputFile]
     ignored: list[str]
+    # Whether files were left out because they lie at or under `exclude`.
+    holds_excluded: bool
 
 
 def discover(
@@ -63,10 +65,13 @@ def discover(
     if not entries:
         raise PnmError(f"no such file, or nothing in it: {source}")
     splits = {} if single else _hugging_face_files(entries)
-    files, ignored = [], []
+    files, ignored, holds_excluded = [], [], False
     for entry in [entry for entry in entries if entry.url in splits] or entries:
         name = entry.url[len(root) + 1 :]
-        if not single and (_is_hidden(name) or (exclude and (entry.url + "/").startswith(exclude + "/"))):
+        if not single and _is_hidden(name):
+            continue
+        if not single and exclude and (entry.url + "/").startswith(exclude + "/"):
+            holds_excluded = True
             continue
         file_format, compression = _format_of(name)
         file_format = FORMATS[input_format] if input_format else file_format
@@ -81,7 +86,7 @@ def discover(
     for folder in {file.url.rpartition("/")[0] for file in files if "/part-" in file.url}:
         if storage.stat(f"{folder}/{UNFINISHED_MARKER}"):
             raise PnmError(f"{folder} is an unfinished output; rerun the job that writes it")
-    return Listing(files, ignored)
+    return Listing(files, ignored, holds_excluded)
 
 
 def normal_encoding(encoding: str) -> str:

@@ -30,12 +30,6 @@ SOURCE_FIELDS = [
 ]
 
 
-def numbers(values: np.ndarray, kind: pa.DataType) -> pa.Array:
-    """NumPy numbers as Arrow's. Unlike `pa.array`, this does not import pandas, which doubles a short job's time."""
-    data = np.ascontiguousarray(values, f"i{kind.byte_width}")
-    return pa.Array.from_buffers(kind, len(data), [None, pa.py_buffer(data)])
-
-
 class _Cursor:
     """Reads ranges of a stream that cannot seek. Going forward continues, so a worker passes over it once."""
 
@@ -129,11 +123,11 @@ class ShardReader:
         starts = np.cumsum([0] + [piece.lines for piece in pieces[:-1]])
         owner = np.searchsorted(starts, rows.lines, side="right") - 1
         lines = rows.lines + (np.array([piece.line for piece in pieces]) - starts)[owner]
-        indices = numbers(owner, pa.int32())
+        indices = pa.array(owner, pa.int32())
         errors = pa.array(map(rows.errors.get, range(length)), pa.string()) if rows.errors else None
         source = [
             pa.DictionaryArray.from_arrays(indices, pa.array([piece.file.url for piece in pieces])),
-            numbers(lines, pa.int64()),
+            pa.array(lines, pa.int64()),
             pa.DictionaryArray.from_arrays(indices, pa.array([_place(piece.file) for piece in pieces])),
             errors or pa.nulls(length, pa.string()),
         ]

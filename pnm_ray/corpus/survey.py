@@ -4,7 +4,7 @@ import codecs
 import functools
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -38,6 +38,9 @@ class Piece:
     group: int | None = None
     # The rows themselves, as an Arrow stream, when they come from memory.
     payload: bytes | None = None
+
+
+Finding = Piece | pa.Schema | bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,29 +90,35 @@ def survey_spans(piece_bytes: int, wanted: tuple[str, ...], spans: list[Span]) -
             survey.add_schema(parse_jsonl(b"".join(json_blocks)).schema)
             json_blocks.clear()
 
-    for small, run in itertools.groupby(spans, lambda span: span.file.size <= 1 << 16):
-        scan = functools.partial(_scan, piece_bytes, wanted)
-        scans = storage.map_io(lambda span: list(scan(span)), run, spans[0].file.url) if small else map(scan, run)  # noqa: B023
-        pending = 0
-        for findings in scans:
-            survey.pieces.append([])
-            for finding in findings:
-                if isinstance(finding, Piece):
-                    survey.pieces[-1].append(finding)
-                elif isinstance(finding, bytes):
-                    json_blocks.append(finding)
-                    if (pending := pending + len(finding)) >= 4 << 20:
-                        learn_json_columns()
-                        pending = 0
-                else:
+    pending = 0
+    for findings in _scan_all(functools.partial(_scan, piece_bytes, wanted), spans):
+        survey.pieces.append([])
+        for finding in findings:
+            if isinstance(finding, Piece):
+                survey.pieces[-1].append(finding)
+            elif isinstance(finding, bytes):
+                json_blocks.append(finding)
+                if (pending := pending + len(finding)) >= 4 << 20:
                     learn_json_columns()
-                    survey.add_schema(finding)
-        learn_json_columns()
+                    pending = 0
+            else:
+                learn_json_columns()
+                survey.add_schema(finding)
+    learn_json_columns()
     survey.schemas = [unify(survey.schemas)]
     return survey
 
 
-def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Piece | pa.Schema | bytes]:
+def _scan_all(scan: Callable[[Span], Iterable[Finding]], spans: list[Span]) -> Iterator[Iterable[Finding]]:
+    """Small files are fetched together; a large one is streamed."""
+    for small, run in itertools.groupby(spans, lambda span: span.file.size <= 1 << 16):
+        group = list(run)
+        yield from (
+            storage.map_io(lambda span: list(scan(span)), group, group[0].file.url) if small else map(scan, group)
+        )
+
+
+def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Finding]:
     """A span's pieces, with its schema or, for JSON, the blocks to learn it from."""
     file = span.file
     if file.format in ("parquet", "arrow"):

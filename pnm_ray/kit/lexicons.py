@@ -24,7 +24,9 @@ _GRACE_POS = {"N": "NOUN", "V": "VERB", "A": "ADJ", "R": "ADV", "S": "ADP", "D":
 _GRACE_MOODS = dict(zip("iscmnp", _LEXIQUE_MOODS.values(), strict=True))
 _GRACE_TENSES = dict(zip("psif", _LEXIQUE_TENSES.values(), strict=True))
 _NOT_PHONES = re.compile(r"[.ˈˌ‿()\s]")
-_ARPABET_LINE = re.compile(r"(\S+?)(?:\(\d+\))?\s+(?:\d+\s+)?([A-Z]{1,2}[012]?(?:\s+(?:\||[A-Z]{1,2}[012]?))*)(?:\s+#.*)?")
+_ARPABET_LINE = re.compile(
+    r"(\S+?)(?:\(\d+\))?\s+(?:\d+\s+)?([A-Z]{1,2}[012]?(?:\s+(?:\||[A-Z]{1,2}[012]?))*)(?:\s+#.*)?"
+)
 _GLAFF_LINE = re.compile(r"[^|\t]+\|[A-Z][^|]*\|[^|]*\|")
 _NUMBER = re.compile(r"\d+(\.\d+)?")
 

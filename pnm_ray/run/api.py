@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pnm_ray.corpus.read import SOURCE_FIELDS, numbers
+from pnm_ray.corpus.read import SOURCE_FIELDS
 from pnm_ray.errors import RowError
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.rows import FedStage, RowProcessor
@@ -59,11 +59,11 @@ def _results(layout: Layout, table: pa.Table, place: str) -> pa.Table:
 def with_source(table: pa.Table, place: str) -> pa.Table:
     """`table` as a `ShardReader` would give it. Errors name `place` and the row's number, unless `place` is empty."""
     length = len(table)
-    zeros = numbers(np.zeros(length, np.int32), pa.int32())
+    zeros = pa.array(np.zeros(length, np.int32), pa.int32())
     source = [
         # Relative paths in the rows are then relative to the working directory.
         pa.DictionaryArray.from_arrays(zeros, pa.array([f"{os.getcwd()}/-"]), safe=False),
-        numbers(np.arange(1, length + 1), pa.int64()),
+        pa.array(np.arange(1, length + 1), pa.int64()),
         pa.DictionaryArray.from_arrays(zeros, pa.array([place]), safe=False),
         pa.nulls(length, pa.string()),
     ]

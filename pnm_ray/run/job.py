@@ -59,6 +59,8 @@ def plan_job(task: Task, source: str, options: RunOptions, output: Output | None
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))
     else:
         listing = discover(source, options.input_format, options.encoding, output and output.url)
+        if output and listing.holds_excluded and not storage.stat(output.job_url):
+            raise PnmError(f"OUTPUT holds one of the input's files, or is one; choose a place other than {output.url}")
         ordered_map: Any = map
         if use_ray:
             from pnm_ray.cluster.data import ordered_map
