@@ -1,0 +1,66 @@
+"""What the benchmarks share: the data folder, timers and a table printer."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PNM = (sys.executable, "-m", "pnm_ray")
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+    stdout: str
+
+
+def data_dir() -> Path:
+    if not os.environ.get("PNM_DATA"):
+        sys.exit("set PNM_DATA to the folder of the public data sets (docs/data.md)")
+    return Path(os.environ["PNM_DATA"])
+
+
+def cpu_seconds(action: Callable[[], Any], repeats: int = 1) -> float:
+    """The least CPU time, over all threads, of `repeats` calls."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        action()
+        times.append(time.process_time() - started)
+    return min(times)
+
+
+def run_process(*command: object, stdin: str = "") -> Usage:
+    """Run a command that must succeed. CPU time and memory include the children that it waits for."""
+    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile() as log:
+        given.write(stdin)
+        given.seek(0)
+        started = time.monotonic()
+        process = subprocess.Popen([str(word) for word in command], stdin=given, stdout=out, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.monotonic() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        log.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
+        return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Markdown, a row at a time, so that a long benchmark shows its results as they come."""
+    print("| " + " | ".join(header) + " |\n|" + " --- |" * len(header), flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(_cell, row)) + " |", flush=True)
+    print()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
