@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pnm_ray.errors import RowError
 from pnm_ray.kit.records import Entry, Sentence, Token
-from pnm_ray.label.french.convention import close_open_syllables, plain, restore_schwa, spelling
+from pnm_ray.label.french.convention import conventional, plain, spelling
 from pnm_ray.label.french.lexicon import lexicon
 from pnm_ray.label.french.liaison import LOOK_BACK, Following, connect, depends_on_next, word_set
 from pnm_ray.phones import NO_LIAISON, parse_french
@@ -56,7 +56,7 @@ def convention(entries: Iterable[Entry]) -> list[Entry]:
     for entry in entries:
         word = spelling(entry.word)
         try:
-            phones = close_open_syllables(restore_schwa(word, parse_french("".join(entry.phones))))
+            phones = conventional(word, parse_french("".join(entry.phones)))
         except RowError:
             continue
         senses = [tuple(sense.phones.split()) for sense in known.senses(word)]
@@ -82,6 +82,7 @@ def shipped_entries() -> list[Entry]:
     return [
         Entry(word, tuple(sense.phones.split()), sense.lemma, sense.pos, sense.frequency, _features(sense.inflection))
         for word in known
+        if not word.startswith("-")
         for sense in known.senses(word)
     ]
 
@@ -105,7 +106,10 @@ def _annotate_token(token: Token) -> Token:
     form = _EUPHONIC_T.sub("-", plain(token.form))
     word = spelling(form)
     pos = category(word, token.pos)
-    phones = lexicon().phones(word.removeprefix("-"), pos) if pos != PUNCTUATION else None
+    known = lexicon()
+    phones = known.phones(word if word in known else word.removeprefix("-"), pos) if pos != PUNCTUATION else None
+    if token.pos == "PROPN" and form.istitle() and phones:
+        phones = known.names.get(form, phones)
     # An initialism or a Roman numeral is not the word that has its letters.
     if form.isupper() and token.pos in ("PROPN", "NUM", "X", "SYM"):
         phones = None

@@ -6,7 +6,7 @@ It is Lexique's: before the last syllable, `o` is close in an open syllable and 
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import zip_longest
 
 from pnm_ray.phones import FRENCH_GLIDES, FRENCH_VOWELS
 
@@ -40,11 +40,35 @@ def _is_open(following: Sequence[str]) -> bool:
     return len(cluster) < 2 or (len(cluster) == 2 and cluster[0] in "pbtdkɡfv" and cluster[1] in "ʁl")
 
 
-def close_open_syllables(phones: Sequence[str]) -> tuple[str, ...]:
-    """Wiktionary's `ɔ` in an open syllable before the last (comment, problème) is Lexique's `o`."""
+def settle_mid_vowels(word: str, phones: Sequence[str]) -> tuple[str, ...]:
+    """Mid vowels as their syllable asks, where lexicons disagree with each other and with themselves."""
     nuclei = [index for index, phone in enumerate(phones) if phone in VOWELS]
     result = list(phones)
-    for index, following in pairwise(nuclei):
-        if phones[index] == "ɔ" and phones[following] != "ə" and _is_open(phones[index + 1 : following]):
-            result[index] = "o"
+    for index, following in zip_longest(nuclei, nuclei[1:]):
+        vowel, consonants = phones[index], phones[index + 1 : following]
+        if following is None:
+            result[index] = _last_vowel(vowel, "".join(consonants))
+        elif "-" in word:
+            continue
+        elif _is_open(consonants):
+            result[index] = "o" if vowel == "ɔ" and phones[following] != "ə" else vowel
+        elif vowel == "o" and consonants[0] != "s" and not re.search("au|ô", word):
+            result[index] = "ɔ"
+        elif vowel == "e" and consonants[0] != "s" and "é" not in word[:-2]:
+            result[index] = "ɛ"
     return tuple(result)
+
+
+def _last_vowel(vowel: str, coda: str) -> str:
+    if not coda:
+        return {"ɔ": "o", "œ": "ø"}.get(vowel, vowel)
+    if vowel == "e":
+        return "ɛ"
+    if coda[0] in "ʁɲ" or (vowel == "ø" and coda in ("pl", "bl", "v", "f", "j")):
+        return {"o": "ɔ", "ø": "œ"}.get(vowel, vowel)
+    return vowel
+
+
+def conventional(word: str, phones: Sequence[str]) -> tuple[str, ...]:
+    """Any lexicon's phones for a word, in this convention."""
+    return settle_mid_vowels(word, restore_schwa(word, phones))

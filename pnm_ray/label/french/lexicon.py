@@ -34,8 +34,10 @@ class Sense(NamedTuple):
 class Lexicon:
     """Senses by `spelling`, the commonest first. An entry is parsed only when it is asked for."""
 
-    def __init__(self, entries: dict[str, str]) -> None:
+    def __init__(self, entries: dict[str, str], names: dict[str, str]) -> None:
         self._entries = entries
+        # The phones of names and rare words, which have no senses. A name that is also a word keeps its capital.
+        self.names = names
 
     def __contains__(self, word: str) -> bool:
         return word in self._entries
@@ -71,7 +73,8 @@ def lexicon() -> Lexicon:
     with np.load(PATH, allow_pickle=False) as archive:
         if archive["version"] != VERSION:
             raise PnmError(f"{PATH} belongs to another version of pnm_ray; reinstall the package")
-        return Lexicon(dict(zip(unpack_lines(archive["words"]), unpack_lines(archive["entries"]), strict=True)))
+        tables = (("words", "entries"), ("names", "name_phones"))
+        return Lexicon(*(dict(zip(*(unpack_lines(archive[part]) for part in table), strict=True)) for table in tables))
 
 
 def read_user_lexicon(path: str | None) -> dict[str, str]:

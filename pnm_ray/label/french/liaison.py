@@ -64,7 +64,8 @@ _EXPRESSIONS = frozenset(
     for pair in (
         "tout+à tout+au tout+aux tout+en tout+un tout+une tout+est tout+était quant+à quant+au quant+aux "
         "comment+allez états+unis nations+unies champs+élysées jeux+olympiques beaux+arts avant+hier rien+à "
-        "accent+aigu cas+échéant mesdames+et"
+        "accent+aigu cas+échéant mesdames+et doit+être doivent+être peut+être peuvent+être mais+également "
+        "quelles+étaient quels+étaient moyen+orient moyen+âge"
     ).split()
 )
 # These link only in full: "de temps en temps", but "le temps en France".
@@ -146,6 +147,7 @@ _BEFORE_LIAISON = {
     "divin": "d i v i",
 }  # fmt: skip
 _CLIPPED_NUMERALS = ("six", "dix", "huit")
+_PLURALS = word_set("les des aux ces mes tes ses nos vos leurs")
 _NEGATIONS = word_set("ne n' non sans jamais rien")
 # How many words before a word may bear on it.
 LOOK_BACK = 6
@@ -153,7 +155,7 @@ LOOK_BACK = 6
 
 def depends_on_next(word: str) -> bool:
     """Whether `connect` can change this word even when the next one takes no liaison."""
-    return word == "plus" or word.endswith(_CLIPPED_NUMERALS)
+    return word in ("plus", "os") or word.endswith(_CLIPPED_NUMERALS)
 
 
 def connect(before: Sequence[str], word: str, phones: str, following: Following) -> tuple[str, str]:
@@ -171,6 +173,8 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
             return phones.removesuffix(" s") if head in ("six", "dix") else _BEFORE_LIAISON.get(word, phones), kind
     elif numeral in _CLIPPED_NUMERALS and _is_counted(following):
         return phones.removesuffix(" s").removesuffix(" t"), NO_LIAISON
+    if word == "os" and before[-1] in _PLURALS:
+        return "o", NO_LIAISON
     if word == "plus" and phones == "p l y" and _means_more(before, following):
         return "p l y s", NO_LIAISON
     return phones, NO_LIAISON
