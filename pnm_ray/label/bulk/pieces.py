@@ -66,6 +66,8 @@ class Pieces:
     offsets: np.ndarray
     # Each piece's start and end in its row, in characters. Worked out only on demand.
     spans: Callable[[], np.ndarray]
+    # The rows that were cut, for rules that read across chunks.
+    texts: pa.Array = None
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[str]]) -> Self:
@@ -122,7 +124,7 @@ class Splitter:
             starts = characters[:-1] - np.repeat(characters[row_chunks[:-1]], np.diff(row_chunks))
             return self._piece_offsets.values.take(items, axis=0) + np.repeat(starts, np.diff(chunk_pieces))[:, None]
 
-        return Pieces(self.vocabulary, self._piece_ids.values.take(items), chunk_pieces[row_chunks], spans)
+        return Pieces(self.vocabulary, self._piece_ids.values.take(items), chunk_pieces[row_chunks], spans, texts)
 
     def _ends_space(self, data: np.ndarray) -> np.ndarray:
         """Which bytes are the last of a white space character."""
