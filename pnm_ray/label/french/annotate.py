@@ -67,7 +67,7 @@ def convention(entries: Iterable[Entry]) -> list[Entry]:
     return list(dict.fromkeys(result))
 
 
-def _features(inflection: str) -> tuple[str, ...]:
+def features(inflection: str) -> tuple[str, ...]:
     nominal, *verbal = inflection.split(";")
     codes = [*nominal]
     for form in verbal:
@@ -80,7 +80,7 @@ def _features(inflection: str) -> tuple[str, ...]:
 def shipped_entries() -> list[Entry]:
     known = lexicon()
     return [
-        Entry(word, tuple(sense.phones.split()), sense.lemma, sense.pos, sense.frequency, _features(sense.inflection))
+        Entry(word, tuple(sense.phones.split()), sense.lemma, sense.pos, sense.frequency, features(sense.inflection))
         for word in known
         if not word.startswith("-")
         for sense in known.senses(word)

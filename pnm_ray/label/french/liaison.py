@@ -31,7 +31,7 @@ _ASPIRATED = re.compile(
         |an|app|aq|ar(?!mon|pag)|asard|asch|ât|au|av|âv|ay|é$|ea|ein|[eéè]l(?:$|e|a$|é)|enn|enri$|ep|érau|ériss|erni|éron
         |éros$|ers|ertz|être|eurt|ibou|ic$|ide|iérar|i-?fi|ip$|ip-|ipp[iy]|iss|it|obb|oc|old|oll|omard|ome$|ongr|onn[i]
         |ont|oo|op$|oq|orde|orion|ormis|ors|ot|ou|ub|uch|u[eé]|uguenot|uis$|uit|ulo|ulul|um(?:$|e$|e[rnsz]|é|ai[ts]|ant)
-        |un|upp|ur[el]|uron|ussard|utte)
+        |un|upp|[bcdfgjklmnpqrstvwxz]|ur[el]|uron|ussard|utte)
     |onz|oui$|ouis|ouï-|ouais|ouah|ouf$|ouistiti|uhlan|ulul|euh$|[aeo]h$""",
     re.VERBOSE,
 )
@@ -73,7 +73,8 @@ _FRAMED_EXPRESSIONS = frozenset(
     tuple(triple.split("+"))
     for triple in (
         "temps+en+temps temps+à+autre plus+en+plus moins+en+moins mieux+en+mieux plus+ou+moins petit+à+petit "
-        "pas+à+pas mot+à+mot vis+à+vis nuit+et+jour pot+au+feu bout+en+bout haut+en+bas fond+en+comble"
+        "pas+à+pas mot+à+mot vis+à+vis nuit+et+jour pot+au+feu bout+en+bout haut+en+bas fond+en+comble "
+        "vingt+et+un vingt+et+une vingt+et+unième vingt+et+unièmes"
     ).split()
 )
 _CONSONANTS = {"s": "z", "x": "z", "z": "z", "t": "t", "d": "t", "n": "n", "r": "r", "p": "p"}
@@ -127,6 +128,8 @@ def _links(before: str, word: str, following: str, pos: str) -> bool:
             return pos in ("NOM", "ADJ")
     nominal = pos in ("NOM", "ADJ", "ADJ:num", "ADJ:ind", "PRO:ind") and following not in _AUXILIARIES
     if word in _LINKING_DETERMINERS:
+        if word in NUMERALS and following in ("un", "une", "unième"):
+            return False
         if word in ("son", "ton", "un") and before in DETERMINERS:
             return False
         return nominal or following in ("uns", "unes") or (pos == "VER" and word not in NUMERALS)
@@ -151,6 +154,11 @@ _PLURALS = word_set("les des aux ces mes tes ses nos vos leurs")
 _NEGATIONS = word_set("ne n' non sans jamais rien")
 # How many words before a word may bear on it.
 LOOK_BACK = 6
+
+
+def can_link(word: str) -> bool:
+    """Whether `connect` can change this word when the next one takes a liaison, and is not hyphenated to it."""
+    return word in LINKING_WORDS or word.endswith(("neuf", "et-un")) or word.rpartition("-")[2] in NUMERALS
 
 
 def depends_on_next(word: str) -> bool:
@@ -183,7 +191,8 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
 def _is_counted(following: Following) -> bool:
     if following.pos == "ADJ:num":
         return following.word in ("cent", "cents", "mille")
-    return following.pos in ("NOM", "ADJ") or (following.word, following.after) == ("pour", "cent")
+    counts = following.pos in ("NOM", "ADJ") and following.word not in ("virgule", "point")
+    return counts or (following.word, following.after) == ("pour", "cent")
 
 
 def _means_more(before: Sequence[str], following: Following) -> bool:

@@ -1,0 +1,97 @@
+"""The French labelling stage."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pnm_ray.label.bulk.pieces import EDGE, Cut, Pieces, Vocabulary
+from pnm_ray.label.bulk.readings import Reading
+from pnm_ray.label.bulk.stage import BulkStage
+from pnm_ray.label.french import context
+from pnm_ray.label.french.abbreviations import expand, needs_context
+from pnm_ray.label.french.convention import spelling
+from pnm_ray.label.french.items import Item
+from pnm_ray.label.french.lexicon import read_user_lexicon
+from pnm_ray.label.french.line import Line
+from pnm_ray.label.french.tokens import TYPOGRAPHY, cut
+from pnm_ray.label.french.words import Pronouncer
+from pnm_ray.label.task import LabelTask
+
+if TYPE_CHECKING:
+    from pnm_ray.kit.tagger import Tagger
+
+
+class FrenchLabelStage(BulkStage):
+    """`model` names the kit's G2P tagger. It is loaded when a word first needs it."""
+
+    def __init__(self, task: LabelTask, model: str = "fr-g2p") -> None:
+        self._model = model
+        self._user = read_user_lexicon(task.lexicon)
+        self._pronouncer = Pronouncer(self._user, lambda words: self._tagger().words(words))
+        self._phrase = lru_cache(1 << 14)(self._pronouncer.phrase)
+        super().__init__(task)
+
+    def cut(self, chunk: str) -> Sequence[Cut]:
+        return cut(chunk, self._user)
+
+    def read(self, keys: list[Item]) -> Sequence[Reading]:
+        return [item.reading() for item in keys]
+
+    def choose(self, pieces: Pieces) -> np.ndarray:
+        ids = pieces.values(self._usual_items)
+        kept = self._expand(pieces, ids)
+        line = Line(self._items, ids[kept], pieces.rows[kept])
+        context.read_homographs(line, self._tagger)
+        context.link(line)
+        if self.task.words and len(line.ids):
+            context.tag(line, self._tagger())
+        ids[kept], ids[~kept] = line.ids, EDGE
+        return self._items.column(self.readings.ids).take(ids)
+
+    def _tagger(self) -> "Tagger":
+        from pnm_ray.kit.tagger import Tagger
+
+        return Tagger.load(self._model)
+
+    def _usual_items(self, tokens: list[str]) -> np.ndarray:
+        return self._items.ids(self._pronouncer.items(tokens))
+
+    def _need_context(self, tokens: list[str]) -> list[bool]:
+        return [needs_context(token) and spelling(token) not in self._user for token in tokens]
+
+    def _expand(self, pieces: Pieces, ids: np.ndarray) -> np.ndarray:
+        """Read numbers and abbreviations, each into its first piece. Gives which pieces are left standing."""
+        kept = np.ones(len(ids), bool)
+        positions = np.flatnonzero(pieces.values(self._need_context))
+        if not positions.size:
+            return kept
+        spans = pieces.spans()
+        pieces.spans = lambda: spans
+        starts, ends = spans.T
+        tokens = pieces.vocabulary.keys
+        found: dict[int, Item] = {}
+        row, text, limit = -1, "", 0
+        for position, number in zip(positions.tolist(), pieces.rows[positions].tolist(), strict=True):
+            if number != row:
+                row, limit = number, int(pieces.offsets[number + 1])
+                text = pieces.texts[row].as_py().translate(TYPOGRAPHY)
+            expansion = kept[position] and expand(tokens[pieces.ids[position]], text, int(starts[position]))
+            if not expansion:
+                continue
+            last = position
+            while last + 1 < limit and starts[last + 1] < expansion.end:
+                last += 1
+            # A reading that ends inside a word, as in "3 m-là", is a misreading.
+            if ends[last] == expansion.end:
+                kept[position + 1 : last + 1] = False
+                spans[position] = expansion.start, expansion.end
+                words = self._phrase(expansion.words, expansion.source)
+                found[position] = Item(text[expansion.start : expansion.end], words, closed=expansion.closed)
+        ids[list(found)] = self._items.ids(list(found.values()))
+        return kept
+
+    def _forget(self) -> None:
+        super()._forget()
+        self._items = Vocabulary(Item())
