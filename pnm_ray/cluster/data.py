@@ -179,7 +179,7 @@ def run_shards(
         # Actors that wait for a node are what makes an autoscaler start one; the others work meanwhile.
         pool = ray.data.ActorPoolStrategy(size=most, max_tasks_in_flight_per_actor=1 if len(shards) < 8 * most else 2)
         with ray.data.DataContext.current(_quiet_context()):
-            outcomes = ray.data.from_arrow(shard_blocks(shards)).map_batches(
+            outcomes = ray.data.from_blocks(shard_blocks(shards)).map_batches(
                 _ShardActor,
                 fn_constructor_args=(layout, ShippedTask.pack(layout.task), output, _feeds_ahead(gpus)),
                 batch_size=None,

@@ -6,13 +6,14 @@ until the parts are joined.
 """
 
 import contextlib
+import hashlib
 import json
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import pyarrow as pa
 
@@ -33,6 +34,8 @@ class Output:
     # Where the parts and records are: the output itself, or a folder beside a single file.
     folder: str
     format: str
+    # Set by `claim`. S3 has no locks, so there a run with --overwrite can take the output from one that still runs.
+    holder: str = ""
 
     @classmethod
     def at(cls, destination: str) -> "Output":
@@ -63,7 +66,7 @@ class Output:
         return [entry.url[len(self.folder) + 1 :] for entry in storage.list_files(self.folder)]
 
     @contextlib.contextmanager
-    def claim(self, job: dict[str, Any], overwrite: bool) -> Iterator[None]:
+    def claim(self, job: dict[str, Any], overwrite: bool) -> Iterator[Self]:
         """Hold the output for `job`, a JSON description of its input and options. A refusal touches nothing."""
         job = json.loads(json.dumps({"format_version": FORMAT_VERSION, **job}))
         if not overwrite:
@@ -75,7 +78,11 @@ class Output:
                 storage.create_exclusive(self.job_url, json.dumps(job, indent=2).encode())
             # Another run may have claimed it since the first look.
             self._check(job)
-            yield
+            yield replace(self, holder=_digest(job))
+
+    def _check_still_held(self) -> None:
+        if _digest(_read_json(self.job_url)) != self.holder:
+            raise PnmError(f"{self.url} was removed, or overwritten by another run, while this one wrote it")
 
     def _check(self, job: dict[str, Any]) -> None:
         way_out = "choose another OUTPUT, or give --overwrite"
@@ -152,7 +159,8 @@ class Output:
 
     def record(self, index: int) -> dict[str, Any] | None:
         """A shard's statistics; empty if a worker started on it and never finished; None if none started."""
-        return _read_json(self._record_url(index))
+        record = _read_json(self._record_url(index))
+        return None if record and record.get("holder") != self.holder else record
 
     def start(self, index: int) -> None:
         storage.write_bytes(self._record_url(index), b"{}")
@@ -162,12 +170,17 @@ class Output:
 
     def commit(self, index: int, table: pa.Table, record: dict[str, Any]) -> None:
         """The part comes last, so that a part's existence means that its shard is done."""
-        storage.write_bytes(self._record_url(index), json.dumps(record).encode())
         with storage.open_atomic(self.part_url(index)) as sink:
             write_part(table, self.format, sink, first=index == 0)
+            self._check_still_held()
+            storage.write_bytes(self._record_url(index), json.dumps(record | {"holder": self.holder}).encode())
 
     def finish(self, shard_count: int, schema: pa.Schema, summary: dict[str, Any]) -> None:
+        self._check_still_held()
         missing = set(range(shard_count)) - self.parts()
+        if missing and self.summary(shard_count):
+            # A twin run has joined the parts.
+            return
         if missing:
             raise PnmError(f"{len(missing)} shards are missing from {self.folder}; rerun the command to write them")
         if self.is_file:
@@ -193,6 +206,10 @@ class Output:
 
         for index in range(shard_count):
             yield pq.ParquetFile(pa.BufferReader(storage.read_bytes(self.part_url(index)))).read()
+
+
+def _digest(job: dict[str, Any] | None) -> str:
+    return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _read_json(url: str) -> dict[str, Any] | None:

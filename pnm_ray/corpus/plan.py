@@ -107,7 +107,6 @@ def fingerprint(schema: pa.Schema, shards: list[Shard]) -> str:
     digest = hashlib.sha256(repr([(field.name, str(field.type)) for field in schema]).encode())
     for shard in shards:
         for piece in shard.pieces:
-            content = piece.checksum if piece.group is None else (piece.file.size, piece.file.version)
             names = piece.dialect and piece.dialect.names
-            digest.update(repr((shard.index, piece.file.name, piece.line, piece.size, content, names)).encode())
+            digest.update(repr((shard.index, piece.file.name, piece.line, piece.size, piece.checksum, names)).encode())
     return digest.hexdigest()

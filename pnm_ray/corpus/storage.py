@@ -7,6 +7,7 @@ import os
 import re
 import time
 import uuid
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, Any, NamedTuple, TypeVar
@@ -90,6 +91,14 @@ def stat(url: str) -> Entry | None:
     except FileNotFoundError:
         return None
     return _remote_entry(info) if info["type"] == "file" else None
+
+
+def checksum(url: str, version: str) -> int:
+    """A CRC-32 that follows a file's content. On S3 its version does; a local one is only a time."""
+    if is_remote(url):
+        return zlib.crc32(version.encode())
+    with open(url, "rb") as file:
+        return functools.reduce(lambda crc, chunk: zlib.crc32(chunk, crc), iter(lambda: file.read(1 << 20), b""), 0)
 
 
 def _local_entry(path: str) -> Entry:

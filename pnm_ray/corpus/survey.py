@@ -30,7 +30,7 @@ class Piece:
     # The number of its first line (or row), from 1, and how many it has.
     line: int
     lines: int
-    # CRC-32 of a text piece. Row groups are known by their file's version instead.
+    # CRC-32 of a text piece, or of a row group's whole file.
     checksum: int = 0
     # Whether `start` and `end` are offsets in the stored file.
     stored: bool = False
@@ -124,10 +124,10 @@ def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Fin
     if file.format in ("parquet", "arrow"):
         schema, groups = columnar.describe(file)
         yield schema.append(pa.field("split", pa.string())) if file.split and "split" not in schema.names else schema
-        line = 1
+        line, checksum = 1, storage.checksum(file.url, file.version)
         for group, (rows, size) in enumerate(groups):
             if rows:
-                yield Piece(file, 0, rows, size, line, rows, group=group)
+                yield Piece(file, 0, rows, size, line, rows, checksum, group=group)
             line += rows
         return
 

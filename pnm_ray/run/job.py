@@ -92,7 +92,7 @@ def run_job(
             "input": fingerprint(layout.input_schema, shards),
             "shards": len(shards),
         }
-        stack.enter_context(output.claim(job, options.overwrite))
+        output = stack.enter_context(output.claim(job, options.overwrite))
         if summary := output.summary(len(shards)):
             return summary | {"resumed_shards": len(shards)}
         output.begin()

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from pnm_ray.corpus import output as output_module
@@ -219,3 +220,25 @@ def test_credentials_in_a_url_are_refused_and_not_repeated(tmp_path):
         with pytest.raises(PnmError) as refusal:
             shout(url, tmp_path / "out")
         assert "hunter2" not in str(refusal.value)
+
+
+def test_a_run_stops_when_another_overwrites_its_s3_output(bucket, source):
+    def overwrite(done, total):
+        if 0 < done < total:
+            shout(source, f"{bucket}/out", overwrite=True, prefix="x_")
+
+    with pytest.raises(PnmError, match="overwritten by another run"):
+        run_job(Shout(), str(source), f"{bucket}/out", RunOptions(runner="local", shard_mb=SMALL), overwrite)
+    assert output_module.Output.at(f"{bucket}/out").parts() == {0}
+
+
+def test_parquet_input_is_known_by_its_content_not_its_time(tmp_path):
+    source = tmp_path / "in.parquet"
+    pq.write_table(pa.table({"text": ["aa", "bb", "zz"]}), source)
+    shout(source, tmp_path / "out")
+    os.utime(source, ns=(0, 0))
+    assert shout(source, tmp_path / "out")["resumed_shards"] == 1
+    pq.write_table(pa.table({"text": ["aa", "cc", "zz"]}), source)
+    os.utime(source, ns=(0, 0))
+    with pytest.raises(PnmError, match="other input"):
+        shout(source, tmp_path / "out")
