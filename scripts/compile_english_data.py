@@ -1,19 +1,24 @@
 """Compile CMUdict, NLTK's tagger and g2p_en's model and homographs into pnm_ray/label/data.
 
-    python scripts/compile_english_data.py NLTK_DATA
+    python scripts/compile_english_data.py NLTK_DATA dolly.txt.gz
 
 NLTK_DATA holds corpora/cmudict.zip and taggers/averaged_perceptron_tagger_eng, as conda-forge's nltk_data does.
 g2p_en must be installed. It is not imported, because importing it starts a download.
+The text says which of the dictionary's words are common ones rather than names.
 """
 
 import argparse
+import gzip
 import importlib.metadata
 import json
+import re
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from pnm_ray.label.dictionary import cmudict
 from pnm_ray.label.shipped import pack_lines, save_arrays
 from pnm_ray.label.tagger import START_TAGS, WEIGHT_SCALE
 
@@ -66,10 +71,19 @@ def compile_g2p_en() -> None:
     save_arrays("g2p_en_homographs.npz", lines=pack_lines(lines))
 
 
+def compile_common_words(text: Path) -> None:
+    counts = Counter(re.findall(r"(?<!\S)[a-z]{3,}(?=[\s.,;:?!])", gzip.decompress(text.read_bytes()).decode()))
+    # A short string is more often a stray syllable, so it must be seen more often.
+    words = [word for word, count in counts.items() if word in cmudict() and count >= {3: 12, 4: 3}.get(len(word), 1)]
+    save_arrays("common_words.npz", words=pack_lines(sorted(words)))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("nltk_data", type=Path)
-    nltk_data = parser.parse_args().nltk_data
-    compile_dictionary(nltk_data)
-    compile_tagger(nltk_data)
+    parser.add_argument("text", type=Path)
+    arguments = parser.parse_args()
+    compile_dictionary(arguments.nltk_data)
+    compile_tagger(arguments.nltk_data)
+    compile_common_words(arguments.text)
     compile_g2p_en()
