@@ -24,7 +24,7 @@ CODE = str.maketrans(
     {"°": "ə", "2": "ø", "9": "œ", "E": "ɛ", "O": "ɔ", "@": "ɑ̃", "§": "ɔ̃", "5": "ɛ̃", "1": "œ̃", "8": "ɥ"}
     | {"N": "ɲ", "G": "ŋ", "S": "ʃ", "Z": "ʒ", "R": "ʁ"}
 )
-ELIDED = re.compile(r"[cdjlmnst]'(?=.)")
+ELIDED = re.compile(r"(?:[cdjlmnst]|jusqu)'(?=.)")
 
 
 def lexique() -> Iterator[tuple[str, Sense]]:
@@ -46,7 +46,7 @@ def split_elisions(words: dict[str, list[Sense]]) -> None:
     """An elided word is a token of its own, so Lexique's d'emblée becomes emblée."""
     for word in [word for word in words if ELIDED.match(word) and "-" not in word]:
         senses = words.pop(word)
-        if word[2:] not in words:
+        if word[1] == "'" and word[2:] not in words:
             words[word[2:]] = [sense._replace(phones=sense.phones[2:], lemma=word[2:]) for sense in senses]
 
 

@@ -65,7 +65,7 @@ for _tokens, _pattern, _words in _IN_CONTEXT:
     for _token in _tokens.split():
         _ABBREVIATIONS.setdefault(_token, []).append((re.compile(_pattern), _words))
 
-_ROMAN = re.compile(rf"(?P<numeral>{ROMAN})(?P<suffix>(?:er|ère|re|i?[eè]me|e)s?)?{WORD_END}")
+_ROMAN = re.compile(rf"(?P<numeral>{ROMAN})(?P<suffix>(?:er|ère|re|i?[eè]me| i?ème|e)s?)?{WORD_END}")
 _SMALL_CENTURY = re.compile(r"(?P<numeral>[ivx]+)(?:e|ème)(?= siècle)")
 _NUMBERED = word_set(
     "chapitre tome acte scène titre livre annexe volume partie section article phase type classe groupe an planche "
@@ -120,6 +120,6 @@ def _roman(match: re.Match[str]) -> Expansion | None:
         words = ordinal(1, previous in _QUEENS) if value == 1 else cardinal(value)
         return Expansion(*match.span(), words, closed=True)
     numbered = previous in _NUMBERED and (small or (len(numeral) > 1 and value < 200))
-    if numbered or (small and len(numeral) > 1) or len(numeral) > 4:
+    if numbered or (small and len(numeral) > 1 and numeral != "XXX") or len(numeral) > 4:
         return Expansion(*match.span(), cardinal(value), closed=True)
     return None

@@ -13,12 +13,16 @@ from pnm_ray.phones import FRENCH_GLIDES, FRENCH_VOWELS
 VOWELS = frozenset(FRENCH_VOWELS)
 
 _LIGATURE = re.compile(r"oe(?=u|il|dip|dèm|dém|sophag|cum|nolog|strog)|(?<=^f)oe(?=t)|(?<=^c)oe(?=l[ai])")
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-") | {"æ": "ae", "Æ": "Ae"})
+PUNCTUATION_FORMS = dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-")
+_TYPOGRAPHY = str.maketrans(PUNCTUATION_FORMS | {"æ": "ae", "Æ": "Ae"})
+_UNUSUAL = re.compile("[^ -zÀ-ÅÇ-åç-ÿŒœ]")
 
 
 def plain(written: str) -> str:
     """A token with composed accents and ASCII apostrophes and hyphens."""
-    return written if written.isascii() else unicodedata.normalize("NFC", written).translate(_TYPOGRAPHY)
+    if written.isascii() or not _UNUSUAL.search(written):
+        return written
+    return unicodedata.normalize("NFC", written).translate(_TYPOGRAPHY)
 
 
 def spelling(written: str) -> str:

@@ -20,7 +20,7 @@ _THREADS = word_set(
 
 def is_homograph(word: str) -> bool:
     # The liaison rules see to "plus".
-    return word != "plus" and len({sense.phones for sense in lexicon().senses(word)}) > 1
+    return word != "plus" and len(lexicon().pronunciations(word)) > 1
 
 
 def settle(word: str, before: Sequence[str], after: Sequence[str]) -> Sense | None:

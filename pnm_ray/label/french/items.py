@@ -1,9 +1,12 @@
 """What a written token is read as, while the context is still at work on it."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pnm_ray.label.bulk.readings import Reading, Word
+from pnm_ray.label.french.lexicon import lexicon
 from pnm_ray.label.french.liaison import LOOK_BACK, Following, connect
 from pnm_ray.phones import LIAISON_PHONES, NO_LIAISON
 
@@ -45,7 +48,8 @@ class Item(NamedTuple):
         if not self.words:
             return Following()
         first = self.words[0]
-        return Following(first.word, first.phones, first.pos, self.words[1].word if len(self.words) > 1 else after)
+        pos = "NOM" if first.pos in ("VER", "AUX") and _is_often_a_noun(first.word) else first.pos
+        return Following(first.word, first.phones, pos, self.words[1].word if len(self.words) > 1 else after)
 
     def first_word(self) -> str:
         return self.words[0].word if self.words else self.written
@@ -61,6 +65,13 @@ class Item(NamedTuple):
         return Reading(tuple(words), (self.written,) if self.skipped else ())
 
 
+@cache
+def _is_often_a_noun(verb: str) -> bool:
+    """After a word that links to nouns, "avions" is one, though it is mostly a verb."""
+    senses = lexicon().senses(verb)
+    return any(sense.pos == "NOM" and 30 * sense.frequency > senses[0].frequency for sense in senses)
+
+
 def link_within(words: Sequence[Spoken]) -> tuple[Spoken, ...]:
     """A run of words with the liaisons between them."""
     spellings = [""] * LOOK_BACK + [word.word for word in words] + [""]
@@ -69,6 +80,6 @@ def link_within(words: Sequence[Spoken]) -> tuple[Spoken, ...]:
             spellings[index : index + LOOK_BACK],
             Following(following.word, following.phones, following.pos, spellings[index + LOOK_BACK + 2]),
         )
-        for index, (word, following) in enumerate(zip(words, words[1:], strict=False))
+        for index, (word, following) in enumerate(pairwise(words))
     ]
     return (*linked, *words[-1:])

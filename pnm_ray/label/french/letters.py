@@ -23,7 +23,7 @@ ACRONYMS = pairs(
     nba=ɛ n b i e; jpeg=ʒ i p ɛ ɡ"""
 )
 # Initialisms that could be taken for words.
-_SPELT = word_set("us usa ue ia ca fa ras cap ocde uefa anpe ump udf adsl ieee aiea esa rer ter bep ape ps")
+_SPELT = word_set("us usa ue ia ca fa ras cap ocde osce uefa anpe ump udf adsl ieee aiea esa rer ter bep ape ps")
 _ONSET = "(?:[bcdfgptv][lr]|ch[lr]?|ph[lr]?|th?r?|s[cpt][lr]?|s[hklmnw]|sch|gn|k[hlr]|ps|wh|rh|[bcdfghjklmnpqrsvwxz])"
 _CODA = "(?:[lrnm]?[bcdfgklmnprstvxz]?[ts]?|[cst]h|ck)"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}?[aeiouy]+(?:[^aeiouy]{{1,4}}[aeiouy]+)*{_CODA}")

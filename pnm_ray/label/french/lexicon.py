@@ -50,6 +50,15 @@ class Lexicon:
         rows = [sense.split("\t") for sense in entry.split("|")] if entry else []
         return [Sense(phones, pos, lemma or word, float(count), forms) for phones, pos, lemma, count, forms in rows]
 
+    def pronunciations(self, word: str) -> list[str]:
+        """A word's different phones, the commonest first."""
+        entry = self._entries.get(word)
+        if entry is None:
+            return []
+        if "|" not in entry:
+            return [entry.partition("\t")[0]]
+        return list({sense.partition("\t")[0]: None for sense in entry.split("|")})
+
     def usual(self, word: str) -> tuple[str, str] | None:
         """The phones and the part of speech of a word's commonest sense."""
         entry = self._entries.get(word)

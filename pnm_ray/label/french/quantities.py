@@ -97,6 +97,7 @@ def _counted(amount: str, noun: str) -> str:
 
 @_rule(r"(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|(?<=\d\d/)\d\d)(?![/.-]?\d)")
 @_rule(r"(?P<year>\d{4})(?P<mark>[/-])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?![/.-]?\d)")
+@_rule(r"(?<=\b(?:le|du|au) )(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d)(?!\.?\d)")
 @_rule(r"(?P<day>\d\d?)/(?P<month>\d\d)(?P<year>)(?!/?\d)")
 def _date(match: re.Match[str]) -> Expansion | None:
     day, month, year = int(match["day"]), int(match["month"]), match["year"]
@@ -121,7 +122,7 @@ def _time(match: re.Match[str]) -> Expansion:
     return Expansion(*match.span(), words, closed=True)
 
 
-@_rule(rf"(\d{{1,9}})(er|(?:è|e\u0300?)?re|nde?|de?|i?(?:è|é|e\u0300?)me|e|è|ER|I?[EÈ]ME)(s?){WORD_END}")
+@_rule(rf"(\d{{1,9}})(er|(?:è|e\u0300?)?re|nde?|de?|i?(?:è|é|e\u0300?)me| i?ème|e|è|ER|I?[EÈ]ME)(s?){WORD_END}")
 def _ordinal(match: re.Match[str]) -> Expansion | None:
     number, suffix = int(match[1]), match[2].lower()
     if "d" in suffix:
@@ -157,7 +158,7 @@ def _ratio(match: re.Match[str]) -> Expansion:
     top, bottom = int(match[1]), int(match[2])
     if top < bottom and (bottom <= 4 or (top == 1 and bottom in (5, 6, 8, 10, 100, 1000))):
         return Expansion(*match.span(), fraction(top, bottom))
-    between = "" if top > 1000 and bottom == top + 1 else "sur"
+    between = "" if top > 100 and bottom == top + 1 else "sur"
     return Expansion(*match.span(), f"{cardinal(top)} {between} {cardinal(bottom)}", closed=True)
 
 

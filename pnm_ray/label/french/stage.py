@@ -1,10 +1,12 @@
 """The French labelling stage."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from pnm_ray.label.bulk.pieces import EDGE, Cut, Pieces, Vocabulary
 from pnm_ray.label.bulk.readings import Reading
@@ -15,7 +17,7 @@ from pnm_ray.label.french.convention import spelling
 from pnm_ray.label.french.items import Item
 from pnm_ray.label.french.lexicon import read_user_lexicon
 from pnm_ray.label.french.line import Line
-from pnm_ray.label.french.tokens import TYPOGRAPHY, cut
+from pnm_ray.label.french.tokens import cut, typewritten
 from pnm_ray.label.french.words import Pronouncer
 from pnm_ray.label.task import LabelTask
 
@@ -48,7 +50,16 @@ class FrenchLabelStage(BulkStage):
         if self.task.words and len(line.ids):
             context.tag(line, self._tagger())
         ids[kept], ids[~kept] = line.ids, EDGE
-        return self._items.column(self.readings.ids).take(ids)
+        # Each item is read once, in order, so its id is its reading's too.
+        self._items.column(self.readings.ids)
+        return ids
+
+    def items(self, texts: Sequence[str]) -> Iterator[list[Item]]:
+        """Each text's tokens that have words."""
+        for pieces, chosen in self.analyse(pa.array(texts, pa.string())):
+            items = [self._items.keys[number] for number in chosen.tolist()]
+            for start, end in pairwise(pieces.offsets.tolist()):
+                yield [item for item in items[start:end] if item.words]
 
     def _tagger(self) -> "Tagger":
         from pnm_ray.kit.tagger import Tagger
@@ -76,7 +87,7 @@ class FrenchLabelStage(BulkStage):
         for position, number in zip(positions.tolist(), pieces.rows[positions].tolist(), strict=True):
             if number != row:
                 row, limit = number, int(pieces.offsets[number + 1])
-                text = pieces.texts[row].as_py().translate(TYPOGRAPHY)
+                text = typewritten(pieces.texts[row].as_py())
             expansion = kept[position] and expand(tokens[pieces.ids[position]], text, int(starts[position]))
             if not expansion:
                 continue

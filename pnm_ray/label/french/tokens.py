@@ -5,17 +5,17 @@ import unicodedata
 from collections.abc import Container, Iterator
 
 from pnm_ray.label.bulk.pieces import Cut
-from pnm_ray.label.french.convention import plain, spelling
+from pnm_ray.label.french.convention import PUNCTUATION_FORMS, plain, spelling
 from pnm_ray.label.french.lexicon import lexicon
 
 # Each character becomes one character, so offsets hold.
-TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("’ʼ‘′´`", "'")
-    | dict.fromkeys("‐‑", "-")
+_TYPOGRAPHY = (
+    PUNCTUATION_FORMS
     | dict.fromkeys("\t\u00a0\u2007\u2009\u202f", " ")
     | {"ᵉ": "e", "ʳ": "r", "ˢ": "s", "ᵐ": "m", "º": "°", "μ": "µ"}
     | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
 )
+_TYPOGRAPHIC = re.compile(f"[{''.join(_TYPOGRAPHY)}]")
 LETTER = r"[^\W\d_²³¹¼-¾⁰-₟⅐-↏]"
 _INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
 _LETTERS = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f{_INVISIBLE}])*"
@@ -38,15 +38,21 @@ _ENCLITIC = re.compile(
     re.IGNORECASE,
 )
 _HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_SIMPLE = re.compile(r"([a-zA-Zàâçéèêëîïôùûœ]+)([,.]?)\s*")
 _MAX_AFFIXES = 3
+
+
+def typewritten(text: str) -> str:
+    """The text with a typewriter's apostrophes, hyphens, spaces and digits."""
+    return _TYPOGRAPHIC.sub(lambda match: _TYPOGRAPHY[match[0]], text)
 
 
 def cut(chunk: str, whole: Container[str] = ()) -> list[Cut]:
     """The tokens of a text, with their offsets. The spellings in `whole` are never divided."""
-    bare = chunk.rstrip()
-    if bare.isalpha() and bare.isascii():
-        return [(bare, 0, len(bare))]
-    chunk = chunk.translate(TYPOGRAPHY)
+    if not whole and (simple := _SIMPLE.fullmatch(chunk)):
+        word, mark = simple.groups()
+        return [(word, 0, len(word)), (mark, len(word), len(word) + 1)] if mark else [(word, 0, len(word))]
+    chunk = typewritten(chunk)
     if whole and (kept := _kept_whole(chunk, whole)):
         start, end = kept
         after = [(token, end + first, end + last) for token, first, last in cut(chunk[end:])]

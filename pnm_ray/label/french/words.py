@@ -62,6 +62,8 @@ class Pronouncer:
     def _item(self, token: str) -> Item:
         if not token:
             return Item()
+        if token not in self._user and token not in SHORT_FORMS and (usual := self._known.usual(token)):
+            return Item(token, (Spoken(token, *usual, "lexicon"),))
         key = spelling(token)
         if key in self._user or key.rstrip(".") in self._user:
             usual = self._known.usual(key)
@@ -124,13 +126,21 @@ class Pronouncer:
             return Spoken(key, letters.spell_out(bare), "NOM", "letters")
         if phones := self._known.names.get(key) or letters.ACRONYMS.get(key):
             return Spoken(key, phones, "NOM", "lexicon")
-        return self._unknown(key, bare, written)
+        return (written.islower() and self._other_number(key)) or self._unknown(key, bare, written)
+
+    def _other_number(self, key: str) -> Spoken | None:
+        """Lexique often has a noun in the singular or the plural alone."""
+        usual = self._known.usual(key[:-1] if key.endswith("s") else key + "s")
+        nominal = usual and usual[1] in ("NOM", "ADJ") and len(key) > 4 and not usual[0].endswith(("s", "z"))
+        return Spoken(key, *usual, "lexicon") if usual and nominal else None
 
     def _is_likely_word(self, key: str) -> bool:
         """Whether a word of the lexicon, written in capitals, is that word rather than an initialism."""
         return len(key) > 3 or not key.isalpha() or not key.isascii() or self._known.senses(key)[0].frequency > _RARE
 
     def _accented(self, key: str, written: str) -> Spoken | None:
+        if key == "the":
+            return None
         for variant in letters.accent_variants(key, anywhere=written.isupper() or written.islower()):
             usual = self._known.usual(variant)
             # The lexicon lacks many a present tense whose participle it has.

@@ -1,0 +1,1 @@
+"""French IPA to text: lexicon candidates, ranked by a language model and the kit's P2G tagger."""

@@ -1,0 +1,82 @@
+"""What `pnm label` and `pnm decode` make of a treebank's sentences, token by token, for `pnm kit evaluate`."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+from rapidfuzz.distance import Levenshtein
+
+from pnm_ray.kit.records import Direction, Sentence, Token
+from pnm_ray.label.french.annotate import PUNCTUATION
+from pnm_ray.label.french.convention import spelling
+from pnm_ray.label.french.stage import FrenchLabelStage
+from pnm_ray.label.french.tokens import typewritten
+from pnm_ray.label.task import LabelTask
+from pnm_ray.phones import NO_LIAISON
+
+_NOTHING = Token("", "")
+# How far past the last token the next one may begin: spaces, or the -t- of a-t-il.
+_MAX_GAP = 6
+
+
+def pipeline(sentences: Sequence[Sentence], direction: Direction, model: str) -> list[list[Token]]:
+    """A token for each of the treebank's. Both directions start from the sentence's text, not from its tokens."""
+    stage = FrenchLabelStage(LabelTask(language="fr", words=True), model if direction == "g2p" else "fr-g2p")
+    rows = stage(pa.table({"text": pa.array([sentence.text for sentence in sentences], pa.string())})).to_pylist()
+    if direction == "g2p":
+        return [
+            [_labelled(token, [row["words"][index] for index in found]) for token, found in _matched(sentence, row)]
+            for sentence, row in zip(sentences, rows, strict=True)
+        ]
+    from pnm_ray.decode.french.stage import FrenchDecodeStage
+    from pnm_ray.decode.task import DecodeTask
+
+    decoder = FrenchDecodeStage(DecodeTask(language="fr"), model)
+    return [
+        _decoded(sentence, row, decoder.words(row["phonemes"])) for sentence, row in zip(sentences, rows, strict=True)
+    ]
+
+
+def _matched(sentence: Sentence, row: dict) -> list[tuple[Token, list[int]]]:
+    """Each token, with the indices of the labeller's words that were read from its characters."""
+    text, cursor, matched = typewritten(sentence.text), 0, []
+    for token in sentence.tokens:
+        form = typewritten(token.form).removeprefix("-") or "-"
+        start = text.find(form, cursor, cursor + _MAX_GAP + len(form))
+        start = text.find(form, cursor) if start < 0 else start
+        cursor = start + len(form) if start >= 0 else cursor
+        overlapping = [
+            at for at, word in enumerate(row["words"]) if word["start"] < cursor and word["end"] > start >= 0
+        ]
+        # "20 euros" is read as a whole, and the treebank has two tokens for it.
+        same = [at for at in overlapping if row["words"][at]["word"] == spelling(form)]
+        matched.append((token, [] if token.pos == PUNCTUATION else same[:1] or overlapping))
+    return matched
+
+
+def _labelled(token: Token, words: list[dict]) -> Token:
+    if not words:
+        return Token(token.form, PUNCTUATION, liaison=NO_LIAISON) if token.pos == PUNCTUATION else _NOTHING
+    last = words[-1]
+    phones = " ".join(word["phones"] for word in words).split()
+    morph = dict(feature.split("=") for feature in last["morph"].split("|") if feature)
+    return Token(
+        token.form, last["pos"], tuple(phones[: -1 if last["liaison"] != NO_LIAISON else None]), morph, last["liaison"]
+    )
+
+
+def _decoded(sentence: Sentence, row: dict, words: Sequence[str]) -> list[Token]:
+    said = [word["word"] for word in row["words"]]
+    written = [word.lstrip("-") for word in words]
+    if len(written) != len(said):
+        places = {}
+        for tag, start, end, first, last in Levenshtein.opcodes(said, written):
+            if tag in ("equal", "replace"):
+                places |= dict(zip(range(start, end), range(first, last), strict=False))
+        written = [written[places[at]] if at in places else "" for at in range(len(said))]
+    tokens = []
+    for token, found in _matched(sentence, row):
+        form = "".join(written[at] for at in found)
+        # Whether a pronoun is hyphenated is not its spelling, and phones don't tell œ from oe.
+        same = form == spelling(token.form).removeprefix("-")
+        tokens.append(Token(token.form if same else form, "") if form else _NOTHING)
+    return tokens
