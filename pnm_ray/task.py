@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -40,6 +41,8 @@ class Task(ABC):
     name: ClassVar[str]
     # Fields that may name a local file or folder. Its content counts as an option, and it is sent to workers.
     file_fields: ClassVar[tuple[str, ...]] = ()
+    # Fields that change no result, and so never keep a rerun from resuming.
+    neutral_fields: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def column_names(self) -> tuple[str, ...]:
@@ -80,6 +83,14 @@ class Task(ABC):
         """A CPU stage that returns extra columns for the main stage. On Ray it runs ahead, in its own tasks."""
         return None
 
-    def list_input(self, source: str) -> pa.Table | None:
+    def list_input(self, source: str, encoding: str) -> pa.Table | None:
         """The rows of an input that is not a table file, such as a Kaldi folder. None for ordinary input."""
+        return None
+
+    def sampled(self, shards: Iterator[pa.Table]) -> Self:
+        """The bound task after a look at rows from all over its input. Only the `shards` that it takes are read."""
+        return self
+
+    def named_files_version(self) -> str | None:
+        """Changes with the files that the sampled rows name, so that a rerun does not resume over an edited one."""
         return None

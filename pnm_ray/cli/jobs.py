@@ -65,7 +65,7 @@ def job_command(build: Callable[..., Any]) -> Callable[..., None]:
     """Make a command of a function whose parameters are a job's own options, and which returns its `Task`.
 
     It may instead return the task and a function to call with OUTPUT once the job has finished.
-    If it has a parameter `output`, that is given OUTPUT.
+    Its parameters `source` and `output`, if it has them, are given INPUT and OUTPUT.
     """
     shared = list(inspect.signature(_run_options).parameters.values())
     own = inspect.signature(build).parameters
@@ -73,11 +73,12 @@ def job_command(build: Callable[..., Any]) -> Callable[..., None]:
     @functools.wraps(build)
     def command(source: str, output: str | None, **options: Any) -> None:
         run = RunOptions(**{parameter.name: options.pop(parameter.name) for parameter in shared[2:]})
-        built = build(**options, **({"output": output} if "output" in own else {}))
+        places = {name: value for name, value in (("source", source), ("output", output)) if name in own}
+        built = build(**options, **places)
         task, afterwards = built if isinstance(built, tuple) else (built, None)
         _run(task, source, output, run, afterwards)
 
-    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for name, parameter in own.items() if name != "output"]
+    keywords = [own[name].replace(kind=own[name].KEYWORD_ONLY) for name in own if name not in ("source", "output")]
     parameters = [*shared[:2], *keywords, *shared[2:]]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

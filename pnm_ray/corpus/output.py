@@ -101,6 +101,8 @@ class Output:
             before, now = stored.get("options", {}), job["options"]
             changed = [f"{name} was {before.get(name)!r}" for name in now if before.get(name) != now[name]]
             cause = f"other options ({', '.join(changed)})" if changed else "other input"
+            if stored | {"named_files": job.get("named_files")} == job:
+                cause = "files that the input names and that have since changed, appeared or gone"
             cause = cause if stored.get("job") == job["job"] else f"another job ({stored.get('job')})"
             raise PnmError(f"{self.url} was made from {cause}; {way_out}")
 

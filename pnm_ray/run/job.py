@@ -5,13 +5,14 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pnm_ray.corpus import storage
-from pnm_ray.corpus.discover import discover
+from pnm_ray.corpus.discover import discover, normal_encoding
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import MAX_SHARD_BYTES, Shard, fingerprint, make_shards, survey_files, survey_table
+from pnm_ray.corpus.read import ShardReader
 from pnm_ray.errors import PnmError
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.options import RunOptions
@@ -26,6 +27,7 @@ _MIN_SHARD_BYTES = 1 << 10
 # A local Ray takes some ten seconds to start, and each worker loads its own stage.
 _SECONDS_THAT_REPAY_RAY = 60
 _RECORDS_AT_ONCE = 1024
+_SAMPLED_SHARDS = 128
 
 # Called with the input bytes done and their total.
 Progress = Callable[[int, int], None]
@@ -54,7 +56,7 @@ def _shard_bytes(task: Task, options: RunOptions) -> int:
 
 def plan_job(task: Task, source: str, options: RunOptions, output: Output | None, use_ray: bool = False) -> Plan:
     ignored: list[str] = []
-    listed = task.list_input(source)
+    listed = task.list_input(source, normal_encoding(options.encoding))
     if listed is not None:
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))
     else:
@@ -67,7 +69,13 @@ def plan_job(task: Task, source: str, options: RunOptions, output: Output | None
         corpus = survey_files(listing.files, _shard_bytes(task, options), task.column_names(), ordered_map)
         ignored = listing.ignored
     layout = Layout.of(task, corpus.schema, options.prefix, keeps_input=output is not None)
-    return Plan(layout, make_shards(corpus.pieces, _shard_bytes(layout.task, options)), ignored)
+    shards = make_shards(corpus.pieces, _shard_bytes(layout.task, options))
+    reader = ShardReader(corpus.schema, layout.task.required_columns())
+    spread = shards[:: -(-len(shards) // _SAMPLED_SHARDS)]
+    task = storage.outlast_outage(lambda: layout.task.sampled(reader.read(shard.pieces) for shard in spread))
+    if _shard_bytes(task, options) != _shard_bytes(layout.task, options):
+        shards = make_shards(corpus.pieces, _shard_bytes(task, options))
+    return Plan(replace(layout, task=task), shards, ignored)
 
 
 def run_job(
@@ -90,6 +98,7 @@ def run_job(
             "job": task.name,
             "options": describe_options(layout.task) | {"prefix": options.prefix},
             "input": fingerprint(layout.input_schema, shards),
+            "named_files": layout.task.named_files_version(),
             "shards": len(shards),
         }
         output = stack.enter_context(output.claim(job, options.overwrite))
@@ -129,6 +138,9 @@ def run_job(
             tally,
             time.monotonic() - started,
             tally.rows - resumed_rows,
+            input=storage.absolute(source),
+            encoding=options.encoding,
+            input_format=options.input_format,
             input_bytes=total_bytes,
             worker_cpu_seconds=round(cpu_seconds, 3),
             runner="ray" if use_ray else "local",

@@ -40,5 +40,5 @@ def content_digest(path: Path) -> str:
 
 def describe_options(task: Task) -> dict[str, Any]:
     """The options that decide a job's result, with each local file standing as its content."""
-    options = dataclasses.asdict(task)
+    options = {name: value for name, value in dataclasses.asdict(task).items() if name not in task.neutral_fields}
     return options | {name: f"{path.name} ({content_digest(path)})" for name, path in local_files(task).items()}

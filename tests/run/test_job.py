@@ -197,7 +197,7 @@ def test_a_row_that_kills_the_process_is_one_error_on_the_rerun(tmp_path):
 
 def test_listed_input_is_sharded_like_a_file(tmp_path):
     class Listed(Shout):
-        def list_input(self, source):
+        def list_input(self, source, encoding):
             return pa.table({"text": [f"row {number}" for number in range(100)]})
 
     assert shout(tmp_path, tmp_path / "out", Listed(), shard_mb=SMALL)["shards"] > 1
