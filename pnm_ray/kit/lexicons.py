@@ -8,7 +8,7 @@ from pnm_ray.errors import PnmError
 from pnm_ray.kit.files import read_lines
 from pnm_ray.kit.records import Entry, Symbols
 
-_LEXIQUE_PHONES = dict(zip("°29EO@§518NGSZRg", "ə ø œ ɛ ɔ ɑ̃ ɔ̃ ɛ̃ œ̃ ɥ ɲ ŋ ʃ ʒ ʁ ɡ".split(), strict=True))  # noqa: SIM905
+_LEXIQUE_PHONES = dict(zip("°29EO@§518NGSZRg", "ə ø œ ɛ ɔ ɑ̃ ɔ̃ ɛ̃ œ̃ ɥ ɲ ŋ ʃ ʒ ʁ ɡ".split(), strict=True))
 _LEXIQUE_POS = {
     "NOM": "NOUN", "VER": "VERB", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV", "PRE": "ADP", "CON": "SCONJ", "ONO": "INTJ",
     "ART": "DET", "PRO": "PRON", "ADJ:num": "NUM", "ADJ:pos": "DET", "ADJ:dem": "DET", "ADJ:ind": "DET", "ADJ:int": "DET",
@@ -111,13 +111,17 @@ def _read_glaff(line: str) -> list[Entry]:
     return [Entry(word, phones, *shared) for phones in map(split_ipa, pronunciations.split(";")) if phones]
 
 
+def cmudict_lemma(word: str) -> str:
+    """CMUdict gives no lemmas, but a possessive is at least kept with its noun."""
+    return re.sub(r"'s?$|\.$", "", word)
+
+
 def _read_cmudict(line: str) -> list[Entry]:
     match = _ARPABET_LINE.fullmatch(line)
     if not match:
         raise ValueError(line)
     word = match[1].lower()
-    lemma = re.sub(r"'s?$|\.$", "", word)
-    return [Entry(word, tuple(phones.split()), lemma) for phones in match[2].split("|") if phones.strip()]
+    return [Entry(word, tuple(phones.split()), cmudict_lemma(word)) for phones in match[2].split("|") if phones.strip()]
 
 
 def _read_wikipron(line: str) -> list[Entry]:

@@ -1,5 +1,6 @@
 """The kit's records: lexicon entries and annotated sentences."""
 
+import math
 import unicodedata
 from collections.abc import Mapping
 from types import MappingProxyType
@@ -13,6 +14,7 @@ Symbols = tuple[str, ...]
 MORPH_FEATURES = ("Number", "Gender", "VerbForm", "Mood", "Tense", "Person")
 # The value of a morphological feature that a word doesn't have.
 ABSENT = "_"
+PUNCTUATION = "PUNCT"
 NO_LIAISON = "none"
 LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
 # Longer words are not learnt from, and are read in pieces of this length.
@@ -39,6 +41,10 @@ class Token(NamedTuple):
     liaison: str | None = None
     lemma: str = ""
 
+    def heard(self) -> Symbols:
+        """The phones with the liaison consonant."""
+        return (*self.phones, LIAISON_PHONES[self.liaison]) if self.liaison in LIAISON_PHONES else self.phones
+
 
 class Sentence(NamedTuple):
     sent_id: str
@@ -49,3 +55,8 @@ class Sentence(NamedTuple):
 def fold(word: str) -> str:
     """The spelling that models see."""
     return unicodedata.normalize("NFC", word.lower()).replace("’", "'")
+
+
+def repeats(frequency: float) -> int:
+    """How often an epoch shows a word of this frequency per million."""
+    return 1 + int(math.log10(1 + max(frequency, 0)))

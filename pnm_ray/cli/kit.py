@@ -1,0 +1,85 @@
+"""`pnm kit`: prepare, train, evaluate and export small G2P and P2G taggers."""
+
+import json
+from typing import Annotated, Any, Literal
+
+import typer
+
+from pnm_ray.cli.jobs import Encoding, Gpus, Overwrite, Runner, Workers, progress_bar, say
+from pnm_ray.run.options import RunOptions
+
+app = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and export small G2P and P2G taggers.")
+
+Output = Annotated[str, typer.Argument(metavar="OUTPUT", help="A folder, local or s3://.")]
+Data = Annotated[str, typer.Argument(metavar="DATA", help="The OUTPUT of `pnm kit prepare`.")]
+
+
+def _files(help_text: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{help_text} May be repeated.")
+
+
+@app.command()
+def prepare(
+    output: Output,
+    lexicon: Annotated[list[str], _files("A Lexique, GLAFF, WikiPron or CMUdict file, or `shipped`.")],
+    language: Annotated[str | None, typer.Option(help="fr adds French's convention, categories and liaison.")] = None,
+    dev_lexicon: Annotated[list[str] | None, _files("Dev words, in place of a share of the lemmas.")] = None,
+    test_lexicon: Annotated[list[str] | None, _files("Test words, in place of a share of the lemmas.")] = None,
+    exclude: Annotated[list[str] | None, _files("A lexicon whose words are left out altogether.")] = None,
+    treebank: Annotated[list[str] | None, _files("CoNLL-U sentences to train on.")] = None,
+    dev_treebank: Annotated[list[str] | None, _files("Dev sentences, in place of 5% of the treebanks.")] = None,
+    test_treebank: Annotated[list[str] | None, _files("Test sentences.")] = None,
+    text: Annotated[list[str] | None, _files("Raw text, a sentence a line, that P2G learns agreement from.")] = None,
+    text_words: Annotated[int, typer.Option(min=0, help="The most words to sample from the raw text.")] = 2_000_000,
+    dev_share: Annotated[float, typer.Option(help="The share of lemmas held out for early stopping.")] = 0.02,
+    test_share: Annotated[float, typer.Option(help="The share of lemmas held out for `evaluate`.")] = 0.04,
+    runner: Runner = "auto",
+    workers: Workers = None,
+    overwrite: Overwrite = False,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Align lexicons letter to phone, give treebanks their phones, and split both."""
+    from pnm_ray.kit.prepare import job
+
+    sources = job.Sources(
+        lexicons=lexicon,
+        language=language,
+        dev_lexicons=dev_lexicon or (),
+        test_lexicons=test_lexicon or (),
+        excluded_lexicons=exclude or (),
+        treebanks=treebank or (),
+        dev_treebanks=dev_treebank or (),
+        test_treebanks=test_treebank or (),
+        texts=text or (),
+        text_words=text_words,
+        dev_share=dev_share,
+        test_share=test_share,
+    )
+    options = RunOptions(runner=runner, workers=workers, overwrite=overwrite, encoding=encoding)
+    for name, count in job.prepare(sources, output, options)["counts"].items():
+        if count:
+            say(f"{count:>9,} {name}")
+
+
+@app.command()
+def train(
+    data: Data,
+    output: Output,
+    recipe: Annotated[str | None, typer.Option(help="A YAML file, or a shipped recipe such as kit-fr-g2p.")] = None,
+    direction: Annotated[Literal["g2p", "p2g"] | None, typer.Option(help="By default the recipe's, or g2p.")] = None,
+    settings: Annotated[list[str] | None, typer.Option("--set", help="KEY=VALUE, such as lexicon.epochs=5.")] = None,
+    encoder: Annotated[str | None, typer.Option(help="A trained model whose lexicon phase is reused.")] = None,
+    runner: Runner = "auto",
+    workers: Workers = None,
+    gpus: Gpus = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Train on the lexicon, then on the sentences. Rerun it to resume."""
+    from pnm_ray.kit.train import job
+    from pnm_ray.kit.train.recipe import KitRecipe
+    from pnm_ray.recipes import load_recipe
+
+    chosen = load_recipe(KitRecipe, recipe, settings or (), {"direction": direction})
+    options = RunOptions(runner=runner, workers=workers, gpus=gpus, overwrite=overwrite)
+    summary = job.train(data, output, chosen, encoder, options, lambda metrics: say(job.describe(metrics)))
+    say(f"kit train: {summary['parameters']:,} parameters, {len(summary['history'])} epochs")

@@ -1,0 +1,1 @@
+"""Lexicons and treebanks made into training data."""

@@ -1,0 +1,1 @@
+"""The network on ONNX Runtime, NumPy and pure Python."""

@@ -1,0 +1,1 @@
+"""Training: the only part of the kit that imports torch."""
