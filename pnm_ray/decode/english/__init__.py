@@ -1,0 +1,1 @@
+"""English: its dictionary, error model, spelling of new words and text normalisation."""

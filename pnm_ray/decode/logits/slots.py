@@ -1,0 +1,115 @@
+"""From CTC frames to slots, each with the chances of every phone.
+
+A run of frames with the same likeliest class becomes one slot, so repeats collapse before blanks go. A run of blanks
+becomes a slot only if a phone may be hidden in it. The search then takes a step per phone rather than per frame.
+"""
+
+import numpy as np
+from numba import njit
+
+from pnm_ray.decode.logits.cells import CLASSES
+from pnm_ray.decode.search.channel import Heard
+from pnm_ray.decode.search.lexicon import Lexicon
+from pnm_ray.errors import RowError
+from pnm_ray.phones import SILENCE_ID
+
+# The id that each class stands for.
+_IDS = {
+    "sil-last": np.arange(CLASSES),
+    "sil-first": np.array([0, SILENCE_ID, *range(1, SILENCE_ID)]),
+    "blank-last": np.array([*range(1, CLASSES), 0]),
+}
+_ADVICE = {
+    "sil-last": "[BLANK, phones, SIL]; use --class-order sil-last",
+    "sil-first": "[BLANK, SIL, phones]; use --class-order sil-first",
+    "blank-last": "[phones, SIL, BLANK]; move the last class to the front",
+}
+# How much more like words, in nats, another order must make the phones: in all, and for each.
+_PLAIN_MARGIN, _PLAIN_MARGIN_EACH = 6.0, 0.75
+# A phone less likely than this in a blank frame is left to the error model.
+_FAINT = 0.03
+
+
+def read_logits(logits: np.ndarray, order: str, lexicon: Lexicon) -> Heard:
+    """`logits` may also be log-probabilities or probabilities."""
+    if logits.ndim == 3 and len(logits) == 1:
+        logits = logits[0]
+    if logits.ndim != 2 or logits.shape[1] != CLASSES or logits.dtype.kind not in "fiu":
+        found = f"{' x '.join(map(str, logits.shape)) or 'one value'} of {logits.dtype}"
+        raise RowError(f"wrong shape: logits must be numbers, frames x {CLASSES}, not {found}")
+    if not len(logits):
+        return Heard(b"")
+    chances = _softmax(np.array(logits, np.float32, order="C"))
+    _check_order(chances.argmax(axis=1), order, lexicon)
+    chances = chances.take(np.argsort(_IDS[order]), axis=1)
+    slots, ids = np.zeros((len(chances) + 1, CLASSES), np.float32), np.zeros(len(chances) + 1, np.uint8)
+    count = _gather(chances, chances.argmax(axis=1), slots, ids)
+    return Heard(ids[:count].tobytes(), slots[:count])
+
+
+def _softmax(frames: np.ndarray) -> np.ndarray:
+    highest, lowest = frames.max(axis=1, keepdims=True), frames.min(axis=1, keepdims=True)
+    # A frame whose classes are all alike is padding.
+    real = (highest != lowest)[:, 0]
+    frames, highest = frames[real], highest[real]
+    if not np.isfinite(highest).all():
+        raise RowError("unreadable logits: they hold NaN or infinity")
+    if not (frames.min(initial=0) >= 0 and np.allclose(frames.sum(axis=1), 1, atol=0.05)):
+        frames = np.exp(frames - highest)
+    return np.asarray(frames / frames.sum(axis=1, keepdims=True))
+
+
+def _check_order(best: np.ndarray, order: str, lexicon: Lexicon) -> None:
+    classes = best[np.diff(best, prepend=-1) != 0]
+    costs, sizes = {}, {}
+    for name, ids in _IDS.items():
+        words = ids[classes].astype(np.uint8).tobytes().replace(b"\0", b"").split(bytes([SILENCE_ID]))
+        phones = bytes([SILENCE_ID] * 2).join(filter(None, words))
+        costs[name], sizes[name] = lexicon.sound_cost(phones), sum(map(len, words))
+    likeliest = min(costs, key=costs.__getitem__)
+    if costs[order] - costs[likeliest] > max(_PLAIN_MARGIN, _PLAIN_MARGIN_EACH * sizes[order]):
+        raise RowError(f"wrong class order: these logits are plainly {_ADVICE[likeliest]}")
+
+
+@njit(cache=True, _nrt=False)
+def _gather(frames: np.ndarray, best: np.ndarray, slots: np.ndarray, ids: np.ndarray) -> int:
+    """Fill `slots` and `ids`, with one boundary after each word, and give their number."""
+    count, start, last = 0, 0, SILENCE_ID
+    while start < len(frames):
+        symbol, end = best[start], start + 1
+        while end < len(frames) and best[end] == symbol:
+            end += 1
+        slot = slots[count]
+        for phone in range(CLASSES):
+            slot[phone] = 0
+        slot[0] = 1
+        for at in range(start, end):
+            nothing = frames[at, 0]
+            for phone in range(1, CLASSES):
+                chance = frames[at, phone]
+                # Beside a run, that run's phone only lengthens it, and so does a silence after a silence.
+                lengthens = (at and phone == best[at - 1]) or (at + 1 < len(frames) and phone == best[at + 1])
+                if phone != symbol and (lengthens or phone == last == SILENCE_ID):
+                    nothing += chance
+                elif symbol:
+                    slot[phone] += chance / (end - start)
+                else:
+                    slot[phone] = max(slot[phone], chance)
+            slot[0] = min(slot[0], nothing)
+        total, loudest = slot[0], 0.0
+        for phone in range(1, CLASSES):
+            total, loudest = total + slot[phone], max(loudest, slot[phone])
+        if (symbol or loudest > _FAINT) and not symbol == last == SILENCE_ID:
+            for phone in range(CLASSES):
+                slot[phone] /= total
+            ids[count] = symbol
+            count, last = count + 1, symbol or last
+        start = end
+    if last == SILENCE_ID:
+        while count and not ids[count - 1]:
+            count -= 1
+        return count
+    for phone in range(CLASSES):
+        slots[count, phone] = phone == SILENCE_ID
+    ids[count] = SILENCE_ID
+    return count + 1

@@ -1,0 +1,1 @@
+"""Reranking the search's readings with a causal language model."""

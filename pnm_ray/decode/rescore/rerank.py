@@ -1,0 +1,55 @@
+"""Joining the search's scores with a causal language model's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+import torch
+
+from pnm_ray.decode.lm.model import NgramModel
+from pnm_ray.decode.rescore.scorer import SentenceScorer
+from pnm_ray.decode.search.lattice import Hypothesis
+from pnm_ray.sft.loading import load_causal_lm
+
+
+@dataclass(frozen=True)
+class Reranker:
+    """The defaults are tuned with SmolLM2-135M by scripts/tune_rescoring.py."""
+
+    scorer: SentenceScorer
+    lm: NgramModel
+    write: Callable[[Sequence[str]], str]
+    weight: float = 0.45
+    # For each unit of `weight`: the n-gram model's weight that is taken back, and a bonus for each word.
+    ngram_refund: float = 0.7
+    word_bonus: float = 0.0
+    # Readings beyond this rank, or this far behind the best, hardly ever win.
+    depth: int = 48
+    margin: float = 7.0
+
+    @classmethod
+    def load(cls, name: str, lm: NgramModel, write: Callable[[Sequence[str]], str], weight: float | None) -> Self:
+        torch.set_num_threads(pa.cpu_count())
+        return cls(SentenceScorer(*load_causal_lm(name)), lm, write, cls.weight if weight is None else weight)
+
+    def sentence(self, words: Sequence[str]) -> str:
+        """With the capitals that the model expects."""
+        text = self.write([self.lm.capitals.get(word, word) for word in words])
+        return text[:1].upper() + text[1:]
+
+    def __call__(self, lists: list[list[Hypothesis]], wanted: int) -> list[list[Hypothesis]]:
+        """Each list with new scores, best first. At least the `wanted` best of each are kept."""
+        lists = [
+            [item for rank, item in enumerate(found) if rank < wanted or item.score > found[0].score - self.margin]
+            for found in lists
+        ]
+        # A reading without a rival keeps its score.
+        contested = [found for found in lists if len(found) > 1]
+        fluencies = self.scorer([[self.sentence(words) for words, _ in found] for found in contested])
+        for found, fluency in zip(contested, fluencies, strict=True):
+            for at, (words, score) in enumerate(found):
+                gain = fluency[at] + self.ngram_refund * self.lm.sentence_cost(words) + self.word_bonus * len(words)
+                found[at] = Hypothesis(words, score + self.weight * float(gain))
+            found.sort(key=lambda item: -item.score)
+        return lists

@@ -1,0 +1,1 @@
+"""The language-neutral beam search from phones to words."""
