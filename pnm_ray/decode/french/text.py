@@ -10,9 +10,11 @@ _THIRD_PERSON = ("-il", "-ils", "-elle", "-elles", "-on")
 
 
 def sentences(lines: Sequence[str]) -> Iterator[list[str]]:
-    """The words that `pnm label` reads in each line."""
+    """The words that `pnm label` reads in each line, with their capitals."""
     for items in FrenchLabelStage(LabelTask(language="fr")).items(lines):
-        yield [word.word for item in items for word in item.words]
+        yield [
+            item.written if item.written.lower() == word.word else word.word for item in items for word in item.words
+        ]
 
 
 def join(words: Iterable[str]) -> str:

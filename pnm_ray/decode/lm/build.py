@@ -10,6 +10,7 @@ from pnm_ray.columns import TEXT_NAMES, find_column, text_values
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
 from pnm_ray.decode.english import lexicon as english
+from pnm_ray.decode.french import lexicon as french
 from pnm_ray.decode.lm.combine import from_frequencies, mix, prune
 from pnm_ray.decode.lm.estimate import estimate
 from pnm_ray.decode.lm.files import check_name, load_model, save_model
@@ -119,21 +120,23 @@ def build_model(source: str, recipe: Recipe) -> tuple[NgramModel, Counter[str]]:
     model.language = recipe.language
     if recipe.language == "en":
         model.pronunciations |= english.guess_pronunciations([w for w in model.words if w not in model.pronunciations])
+    else:
+        model.pronunciations |= french.guess_pronunciations(model)
     return model, counts
 
 
 def _tokeniser(language: str) -> Tokeniser:
     if language == "fr":
-        from pnm_ray.decode.french.text import sentences as french
+        from pnm_ray.decode.french.text import sentences as french_sentences
 
-        return french
+        return french_sentences
     from pnm_ray.decode.english.text import sentences
 
     return sentences
 
 
 def _mixed_in(name: str, language: str) -> NgramModel:
-    shipped = english.DEFAULT_MODEL
+    shipped = french.DEFAULT_MODEL if language == "fr" else english.DEFAULT_MODEL
     return load_model(shipped if name == DEFAULT else name, language)
 
 

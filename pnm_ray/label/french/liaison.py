@@ -5,11 +5,11 @@ Words are given by their `spelling`; a pronoun that is hyphenated to its verb ke
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pnm_ray.label.french.convention import VOWELS
-from pnm_ray.phones import FRENCH_GLIDES, NO_LIAISON
+from pnm_ray.phones import FRENCH_GLIDES, LIAISON_PHONES, NO_LIAISON
 
 
 class Following(NamedTuple):
@@ -88,6 +88,8 @@ LINKING_WORDS = (
     | word_set("quand dont est sont")
     | {expression[0] for expression in _EXPRESSIONS | _FRAMED_EXPRESSIONS}
 )
+# These are seldom heard before a vowel without their consonant.
+ALWAYS_LINKED = (_LINKING_DETERMINERS | _PRONOUNS | _PREPOSITIONS | word_set("très quand dont est sont")) - NUMERALS
 _CONJUNCTIONS = word_set("et ou où")
 _VERBS = ("VER", "AUX")
 # Forms that a noun rarely has, though a lexicon lists one.
@@ -150,6 +152,7 @@ _BEFORE_LIAISON = {
     "divin": "d i v i",
 }  # fmt: skip
 _CLIPPED_NUMERALS = ("six", "dix", "huit")
+_CHANGING_ENDS = (*NUMERALS, "huit", "neuf", "et-un", "os")
 _PLURALS = word_set("les des aux ces mes tes ses nos vos leurs")
 _NEGATIONS = word_set("ne n' non sans jamais rien")
 # How many words before a word may bear on it.
@@ -178,7 +181,7 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
         head = numeral if numeral in NUMERALS or word.endswith("et-un") else word
         kind = liaison(before[-1], head, following.word, following.pos, following.after)
         if kind != NO_LIAISON:
-            return phones.removesuffix(" s") if head in ("six", "dix") else _BEFORE_LIAISON.get(word, phones), kind
+            return _linking_phones(word, phones), kind
     elif numeral in _CLIPPED_NUMERALS and _is_counted(following):
         return phones.removesuffix(" s").removesuffix(" t"), NO_LIAISON
     if word == "os" and before[-1] in _PLURALS:
@@ -186,6 +189,31 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
     if word == "plus" and phones == "p l y" and _means_more(before, following):
         return "p l y s", NO_LIAISON
     return phones, NO_LIAISON
+
+
+def latent_consonant(word: str) -> str:
+    """The phone that the word would give to a liaison, or ""."""
+    return LIAISON_PHONES.get(_CONSONANTS.get(word[-1], NO_LIAISON), "")
+
+
+def joined_forms(pronunciations: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """For pairs of a word and its phones, the other forms that `connect` may give, with their liaison consonants."""
+    for word, phones in pronunciations:
+        if word not in LINKING_WORDS and not word.endswith(_CHANGING_ENDS):
+            continue
+        numeral = word.rpartition("-")[2]
+        if numeral == "neuf":
+            yield word, phones.removesuffix("f") + "v"
+        elif can_link(word):
+            yield word, f"{_linking_phones(word, phones)} {latent_consonant(word)}"
+        if numeral in _CLIPPED_NUMERALS:
+            yield word, phones.removesuffix(" s").removesuffix(" t")
+        if word in ("plus", "os"):
+            yield word, "p l y s" if word == "plus" else "o"
+
+
+def _linking_phones(word: str, phones: str) -> str:
+    return phones.removesuffix(" s") if word.endswith(("six", "dix")) else _BEFORE_LIAISON.get(word, phones)
 
 
 def _is_counted(following: Following) -> bool:

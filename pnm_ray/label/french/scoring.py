@@ -31,9 +31,8 @@ def pipeline(sentences: Sequence[Sentence], direction: Direction, model: str) ->
     from pnm_ray.decode.task import DecodeTask
 
     decoder = FrenchDecodeStage(DecodeTask(language="fr"), model)
-    return [
-        _decoded(sentence, row, decoder.words(row["phonemes"])) for sentence, row in zip(sentences, rows, strict=True)
-    ]
+    readings = decoder.words([row["phonemes"] for row in rows])
+    return [_decoded(*found) for found in zip(sentences, rows, readings, strict=True)]
 
 
 def _matched(sentence: Sentence, row: dict) -> list[tuple[Token, list[int]]]:

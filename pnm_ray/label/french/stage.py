@@ -31,8 +31,8 @@ class FrenchLabelStage(BulkStage):
     def __init__(self, task: LabelTask, model: str = "fr-g2p") -> None:
         self._model = model
         self._user = read_user_lexicon(task.lexicon)
-        self._pronouncer = Pronouncer(self._user, lambda words: self._tagger().words(words))
-        self._phrase = lru_cache(1 << 14)(self._pronouncer.phrase)
+        self.pronouncer = Pronouncer(self._user, lambda words: self._tagger().words(words))
+        self._phrase = lru_cache(1 << 14)(self.pronouncer.phrase)
         super().__init__(task)
 
     def cut(self, chunk: str) -> Sequence[Cut]:
@@ -67,7 +67,7 @@ class FrenchLabelStage(BulkStage):
         return Tagger.load(self._model)
 
     def _usual_items(self, tokens: list[str]) -> np.ndarray:
-        return self._items.ids(self._pronouncer.items(tokens))
+        return self._items.ids(self.pronouncer.items(tokens))
 
     def _need_context(self, tokens: list[str]) -> list[bool]:
         return [needs_context(token) and spelling(token) not in self._user for token in tokens]
