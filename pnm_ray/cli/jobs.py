@@ -108,7 +108,7 @@ def _run(
             summary = run_job(task, path, output, options, stack.enter_context(progress_bar(task.name)))
         if afterwards:
             afterwards(output)
-    _print_summary(summary)
+    print_summary(summary)
     if too_many_failed(summary):
         say("Over 5% of the rows failed.")
         raise typer.Exit(1)
@@ -118,7 +118,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _print_summary(summary: dict[str, Any]) -> None:
+def print_summary(summary: dict[str, Any]) -> None:
     resumed = summary.get("resumed_shards")
     say(
         f"{summary['job']}: {summary['rows']:,} rows, {summary['failed']:,} failed, {summary['seconds']:,.1f} s"
