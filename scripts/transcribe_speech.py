@@ -16,13 +16,13 @@ MODEL = "facebook/wav2vec2-base-960h"
 
 def main(manifest: Path, output: Path) -> None:
     processor = Wav2Vec2Processor.from_pretrained(MODEL)
-    model = Wav2Vec2ForCTC.from_pretrained(MODEL, dtype=torch.bfloat16).eval()
+    model = Wav2Vec2ForCTC.from_pretrained(MODEL).eval()
     with output.open("w", encoding="utf-8") as lines, torch.inference_mode():
         for row in map(json.loads, manifest.read_text(encoding="utf-8").splitlines()):
             path = (manifest.parent / row["audio_filepath"]).resolve()
             samples, rate = soundfile.read(path, dtype="float32")
             inputs = processor(samples, sampling_rate=rate, return_tensors="pt").input_values
-            best = model(inputs.bfloat16()).logits.argmax(-1)
+            best = model(inputs).logits.argmax(-1)
             text = processor.batch_decode(best)[0].lower()
             print(json.dumps({**row, "audio_filepath": str(path), "text": text}), file=lines, flush=True)
 

@@ -1,0 +1,62 @@
+"""From a recording's costs and a transcript's graph to the states that were spoken, with their times."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pnm_ray.align.hmm.anchors import find_band
+from pnm_ray.align.hmm.boundaries import refine
+from pnm_ray.align.hmm.graph import Graph
+from pnm_ray.align.hmm.states import FILLER, NAT, PAUSE, PHONE_OF
+from pnm_ray.align.hmm.viterbi import Penalties, best_path
+
+_PENALTIES = Penalties()
+_FRAMES_PER_PHONE = (4, 20)
+_MAX_UNCLEAR_FRAMES = 3000
+
+
+class Visits(NamedTuple):
+    """The states of a path, in order. A pause or filler counts as one, and belongs to the word that follows it."""
+
+    classes: np.ndarray
+    words: np.ndarray
+    # Each visit's first frame on the best path, and then the number of frames.
+    frames: np.ndarray
+
+
+def is_speech(costs: np.ndarray) -> np.ndarray:
+    return costs[:, PAUSE] > 2 * NAT
+
+
+def _visits(graph: Graph, path: np.ndarray) -> Visits:
+    classes = graph.classes[path]
+    starts = np.flatnonzero(np.diff(np.where(classes == PAUSE, -1, path), prepend=-2))
+    words = np.searchsorted(graph.chain_starts[graph.junction_starts], path[starts], "right") - 1
+    return Visits(classes[starts], words, np.append(starts, len(path)))
+
+
+def _unclear_words(costs: np.ndarray, graph: Graph, visits: Visits) -> np.ndarray:
+    """Skipped words that have about the right amount of unexplained speech in their place: mumbled, or misheard."""
+    unclear = np.zeros(graph.words, bool)
+    spoken = np.flatnonzero(PHONE_OF[visits.classes] >= 0)
+    words = np.r_[-1, visits.words[spoken], graph.words]
+    ends, starts = np.append(0, visits.frames[spoken + 1]), np.append(visits.frames[spoken], len(costs))
+    counts = graph.phone_counts()
+    for gap in np.flatnonzero(np.diff(words) > 1):
+        skipped, between = slice(words[gap] + 1, words[gap + 1]), costs[ends[gap] : starts[gap]]
+        pace = is_speech(between).sum() / counts[skipped].sum()
+        unclear[skipped] = len(between) <= _MAX_UNCLEAR_FRAMES and _FRAMES_PER_PHONE[0] <= pace <= _FRAMES_PER_PHONE[1]
+    return unclear
+
+
+def search(costs: np.ndarray, graph: Graph, penalties: Penalties = _PENALTIES) -> Visits:
+    band = find_band(costs, graph)
+    visits = _visits(graph, best_path(costs, graph, band, penalties))
+    if FILLER in visits.classes and (unclear := _unclear_words(costs, graph, visits)).any():
+        visits = _visits(graph, best_path(costs, graph, band, penalties, unclear))
+    return visits
+
+
+def edges_of(costs: np.ndarray, visits: Visits) -> np.ndarray:
+    """`visits.frames`, refined to fractions of a frame."""
+    return refine(costs, visits.classes, visits.frames[:-1])
