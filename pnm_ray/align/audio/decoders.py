@@ -92,7 +92,7 @@ class _FfmpegDecoder:
         self.frames = self._to_frames(stream.duration) if stated and stream.duration else None
 
     def _to_frames(self, ticks: int) -> int:
-        return int(round(ticks * self._stream.time_base * self.rate))
+        return round(float(ticks * self._stream.time_base * self.rate))
 
     def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
         import av

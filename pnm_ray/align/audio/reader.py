@@ -8,9 +8,9 @@ import shutil
 import stat
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
 import soxr
@@ -29,6 +29,8 @@ _MISSING_SECONDS = 0.15
 _DOWNLOADS_AHEAD = 8
 _DOWNLOAD_IN_MEMORY = 16 << 20
 _S3_BLOCK = 1 << 20
+
+Result = TypeVar("Result")
 
 
 class AudioInfo(NamedTuple):
@@ -92,6 +94,17 @@ class AudioReader:
     def __init__(self, allow_private_urls: bool = False) -> None:
         self._allow_private = allow_private_urls
         self._latest: tuple[object, Future[_Download]] | None = None
+
+    def map(self, use: Callable[[int], Result], clips: Sequence[Clip]) -> list[Result | RowError]:
+        """What `use` gives or raises for each clip's index. It reads the clip itself."""
+        results: dict[int, Result | RowError] = {}
+        for index in self.ahead(clips):
+            try:
+                results[index] = use(index)
+            except RowError as error:
+                # Without the traceback, whose frames hold the clip's samples.
+                results[index] = RowError(str(error))
+        return [results[index] for index in range(len(clips))]
 
     def ahead(self, clips: Sequence[Clip]) -> Iterator[int]:
         """The clips' indices, those of one file together. Later files download while the caller reads this one."""
@@ -210,6 +223,7 @@ def _mono_blocks(decoder: Decoder, clip: Clip, max_seconds: float) -> Iterator[n
         raise RowError(
             f"segment outside the audio: from {clip.offset:,.2f} s{end}, but {clip.name} ends "
             + _where(start, done, rate)
+            + "; if the files are already cut, give --no-segments"
         )
     if not done:
         raise Unreadable("holds no samples")

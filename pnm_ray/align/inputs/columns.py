@@ -15,8 +15,10 @@ from pnm_ray.task import SOURCE_FILE
 if TYPE_CHECKING:
     from pnm_ray.align.audio.clip import Clip
 
-AUDIO_NAMES = ("audio_filepath", "audio", "audio_path", "audio_url", "audio_bytes", "wav", "wav_path", "wav_filename")
-AUDIO_NAMES += ("path", "file", "file_name", "filename", "url")  # type: ignore[assignment]
+AUDIO_NAMES = (
+    *("audio_filepath", "audio", "audio_path", "audio_file", "audio_url", "audio_bytes"),
+    *("wav", "wav_path", "wav_filename", "path", "file", "file_name", "filename", "url"),
+)
 LANGUAGE_NAMES = ("language", "lang", "locale")
 
 
@@ -46,7 +48,7 @@ class Columns:
         language: str | None = None,
         segments: bool = True,
     ) -> "Columns":
-        """`audio`, `text` and `language` are the user's choices."""
+        """`audio`, `text` and `language` are the user's choices. An empty `language` chooses no column."""
         audio = find_column(schema, audio, (), "--audio-column") if audio else match_column(schema, AUDIO_NAMES)
         if audio is None:
             listing = ", ".join(map(repr, schema.names))
@@ -55,14 +57,14 @@ class Columns:
         text = find_column(others, text, TEXT_NAMES, "--text-column")
         if language:
             language = find_column(schema, language, (), "--language-column")
-        else:
+        elif language is None:
             language = match_column(pa.schema([field for field in schema if is_text(field.type)]), LANGUAGE_NAMES)
         # Audio that a table holds itself is already cut: its `start` tells where it came from.
         starts = ("offset", "start") if is_text(schema.field(audio).type) else ("offset",)
         offset = match_column(schema, starts) if segments else None
         # Alone, a duration describes the file, and is often rounded.
         duration, end = (match_column(schema, [name]) if offset else None for name in ("duration", "end"))
-        return cls(audio, text, language, offset, duration, end, match_column(schema, ["channel"]))
+        return cls(audio, text, language or None, offset, duration, end, match_column(schema, ["channel"]))
 
     def utterances(self, table: pa.Table, audio_root: str | None = None) -> Iterator[Utterance | RowError]:
         from pnm_ray.align.audio.clip import Clip, to_source

@@ -31,7 +31,8 @@ def _read_table(url: str, encoding: str) -> dict[str, _Entry]:
     return entries
 
 
-def _recording(value: str, find: PathFinder) -> Row:
+def recording_columns(value: str, find: PathFinder) -> Row:
+    """For a path or a command, as `wav.scp` has them."""
     for command in _PLAIN_COMMANDS:
         if match := command.fullmatch(value):
             channel = match.groupdict().get("channel")
@@ -64,7 +65,7 @@ def kaldi_rows(folder: str, encoding: str, audio_root: str | None) -> Iterator[R
             problem = f"bad segment: line {segments[key].line} of segments is not UTTERANCE RECORDING START END"
         recording = row.get("recording_id", key)
         if key in audio and recording in recordings:
-            row = _recording(recordings[recording].value, find) | row
+            row = recording_columns(recordings[recording].value, find) | row
         elif key in audio:
             problem = problem or f"missing audio: wav.scp lacks {recording!r}"
         else:

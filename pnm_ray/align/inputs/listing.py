@@ -1,5 +1,6 @@
 """Inputs that are not tables, listed as tables."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,6 +29,7 @@ _FIELDS = [
     (READ_ERROR, _TEXT),
 ]
 _ALWAYS = ("id", "audio_filepath", "text", SOURCE_LINE, SOURCE_PLACE, READ_ERROR)
+_ROWS_AT_ONCE = 1 << 16
 
 Row = dict[str, Any]
 
@@ -39,9 +41,11 @@ def listed_row(name: str, line: int, problem: str | None = None, **columns: Any)
 
 def to_table(rows: Iterable[Row]) -> pa.Table:
     """Without the columns that no row fills."""
-    rows = list(rows)
-    columns = {name: pa.array([row.get(name) for row in rows], kind) for name, kind in _FIELDS}
-    return pa.table({name: cells for name, cells in columns.items() if name in _ALWAYS or cells.null_count < len(rows)})
+    rows, schema, batches = iter(rows), pa.schema(_FIELDS), []
+    while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
+        batches.append(pa.record_batch([[row.get(name) for row in batch] for name in schema.names], schema=schema))
+    table = pa.Table.from_batches(batches, schema)
+    return table.select([name for name in schema.names if name in _ALWAYS or table[name].null_count < len(table)])
 
 
 def decode_text(data: bytes, encoding: str) -> str:
@@ -64,7 +68,7 @@ def read_text(url: str, encoding: str) -> str:
 
 
 class PathFinder:
-    """Kaldi and Lhotse count a relative path from wherever their recipe ran: some folder above the manifest, or here."""
+    """Kaldi and Lhotse count a relative path from where their recipe ran: a folder above the manifest, or here."""
 
     def __init__(self, folder: str, audio_root: str | None) -> None:
         self._roots = [audio_root or folder]

@@ -1,0 +1,39 @@
+"""`--export`: a finished output in other tools' formats. A rerun writes only what is missing."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pnm_ray.align.export.folder import FILES_OF_A_RECORDING, FILES_OF_THE_CORPUS, ExportFolder
+from pnm_ray.align.results import Results
+from pnm_ray.errors import PnmError
+
+FORMATS = (*FILES_OF_A_RECORDING, *FILES_OF_THE_CORPUS)
+
+
+class Report(NamedTuple):
+    folder: str
+    warnings: list[str]
+
+
+def parse_formats(listed: str, output: str | None) -> list[str]:
+    formats = list(dict.fromkeys(listed.lower().replace(",", " ").split()))
+    if unknown := [name for name in formats if name not in FORMATS]:
+        raise PnmError(f"cannot export {unknown[0]!r}; choose from {', '.join(FORMATS)}")
+    if formats and output in (None, "-"):
+        raise PnmError("--export writes beside OUTPUT; name one")
+    return formats
+
+
+def export(output: str, formats: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None) -> Report:
+    """With no `formats`, it only removes the exports of an output that has since been overwritten."""
+    results = Results.at(output)
+    if not results.options or not results.summary:
+        raise PnmError(f"{results.url} is no finished output of `pnm align`")
+    folder = ExportFolder(results)
+    warnings = [f"the earlier output's exports were removed from {folder.url}"] * folder.remove_if_stale()
+    if formats:
+        from pnm_ray.align.export.writer import ExportWriter
+
+        folder.claim(formats)
+        warnings += ExportWriter(results, folder, formats).write(progress)
+    return Report(folder.url, warnings)

@@ -1,0 +1,116 @@
+"""One pass gathers an output's rows by recording, and a second writes every format."""
+
+import contextlib
+import gzip
+import io
+import itertools
+import tempfile
+from collections.abc import Callable, Sequence
+from typing import IO, Any
+
+import soundfile
+
+from pnm_ray.align.audio.clip import Clip, Samples, is_web
+from pnm_ray.align.audio.reader import AudioInfo, AudioReader
+from pnm_ray.align.export import manifests
+from pnm_ray.align.export.folder import EMBEDDED_AUDIO, FILES_OF_A_RECORDING, FILES_OF_THE_CORPUS, ExportFolder
+from pnm_ray.align.export.recordings import Recording, Recordings
+from pnm_ray.align.export.subtitles import srt, vtt
+from pnm_ray.align.export.textgrid import textgrid
+from pnm_ray.align.results import Results
+from pnm_ray.corpus import storage
+from pnm_ray.errors import RowError
+
+_RECORDINGS_AT_ONCE = 64
+
+
+class ExportWriter:
+    def __init__(self, results: Results, folder: ExportFolder, formats: Sequence[str]) -> None:
+        self._results, self._folder = results, folder
+        self._separate = [name for name in formats if name in FILES_OF_A_RECORDING]
+        self._joined = [name for name in formats if not all(map(folder.has, FILES_OF_THE_CORPUS.get(name, ())))]
+        self._reader = AudioReader(results.options["allow_private_urls"])
+        self._left_out: list[str] = []
+
+    def write(self, progress: Callable[[int, int], None]) -> list[str]:
+        """Returns warnings."""
+        rows = self._results.summary["rows"]
+        with contextlib.ExitStack() as stack:
+            scratch = stack.enter_context(tempfile.TemporaryDirectory())
+            recordings = stack.enter_context(contextlib.closing(Recordings(f"{scratch}/rows.sqlite")))
+            for row in self._results.rows():
+                if row.alignment:
+                    recordings.add(row, self._keep_embedded)
+                progress(row.number, 2 * rows)
+            self._folder.write_names(recordings.names())
+            sinks = {name: [self._open(file, stack) for file in FILES_OF_THE_CORPUS[name]] for name in self._joined}
+            done, waiting = rows, iter(recordings)
+            while batch := list(itertools.islice(waiting, _RECORDINGS_AT_ONCE)):
+                self._write_batch(batch, sinks)
+                done += sum(len(recording.segments) for recording in batch)
+                progress(done, 2 * rows)
+        if not self._left_out:
+            return []
+        return [
+            f"lhotse lacks {len(self._left_out):,} recordings ({self._left_out[0]});"
+            " once they can be read, delete its folder and rerun"
+        ]
+
+    def _open(self, file: str, stack: contextlib.ExitStack) -> IO[bytes]:
+        sink: Any = stack.enter_context(storage.open_atomic(f"{self._folder.url}/{file}"))
+        return stack.enter_context(gzip.GzipFile("", "wb", 1, sink, mtime=0)) if file.endswith(".gz") else sink
+
+    def _write_batch(self, batch: list[Recording], sinks: dict[str, list[IO[bytes]]]) -> None:
+        remote = any("://" in (recording.source or "") for recording in batch)
+        infos = storage.map_io(self._info, batch, "s3://" if remote else "")
+        storage.map_io(lambda pair: self._write_separate(*pair), zip(batch, infos, strict=True), self._folder.url)
+        for recording, info in zip(batch, infos, strict=True):
+            if "ctm" in sinks:
+                sinks["ctm"][0].write(manifests.word_ctm(recording))
+                sinks["ctm"][1].write(manifests.phone_ctm(recording))
+            if "lhotse" in sinks and isinstance(info, AudioInfo):
+                sinks["lhotse"][0].write(manifests.lhotse_recording(recording, info))
+                sinks["lhotse"][1].write(manifests.lhotse_supervisions(recording, info))
+            elif "lhotse" in sinks:
+                self._left_out.append(str(info))
+
+    def _is_due(self, name: str, recording: Recording) -> bool:
+        return name in self._separate and not self._folder.has(FILES_OF_A_RECORDING[name].format(recording.name))
+
+    def _write_separate(self, recording: Recording, info: AudioInfo | str) -> None:
+        seconds = info.frames / info.rate if isinstance(info, AudioInfo) else 0.0
+        for name, render in (("textgrid", lambda recording: textgrid(recording, seconds)), ("srt", srt), ("vtt", vtt)):
+            if self._is_due(name, recording):
+                self._folder.write(FILES_OF_A_RECORDING[name].format(recording.name), render(recording).encode())
+
+    def _info(self, recording: Recording) -> AudioInfo | str:
+        """Or why there is none. A TextGrid's end is not worth a second download."""
+        source = recording.source
+        if recording.info:
+            return AudioInfo(*recording.info)
+        if not source or ("lhotse" not in self._joined and (is_web(source) or not self._is_due("textgrid", recording))):
+            return f"{recording.name} has no audio"
+        try:
+            # With a duration, a file on S3 is read in ranges.
+            return storage.outlast_outage(lambda: self._reader.info(Clip(source, duration=1)))
+        except RowError as error:
+            return str(error)
+
+    def _keep_embedded(self, name: str, clip: Clip) -> tuple[str | None, AudioInfo | None]:
+        """Lhotse's manifests can only name audio, so what the table holds is written to a file."""
+        if "lhotse" not in self._joined:
+            return None, self._reader.info(clip) if "textgrid" in self._separate else None
+        data, file = clip.source, EMBEDDED_AUDIO.format(name)
+        if isinstance(data, Samples):
+            soundfile.write(buffer := io.BytesIO(), data.array, data.rate, "FLOAT", format="WAV")
+            data = buffer.getvalue()
+        assert isinstance(data, bytes)
+        file += _ending(data)
+        if not self._folder.has(file):
+            self._folder.write(file, data)
+        return f"{self._folder.url}/{file}", self._reader.info(clip)
+
+
+def _ending(audio: bytes) -> str:
+    known = {b"RIFF": "wav", b"RF64": "wav", b"fLaC": "flac", b"OggS": "ogg", b"NIST": "sph", b"FORM": "aiff"}
+    return known.get(audio[:4]) or ("m4a" if audio[4:8] == b"ftyp" else "webm" if audio[0] == 0x1A else "mp3")

@@ -1,0 +1,203 @@
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+import unicodedata
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pnm_ray
+from benchmarks.align_qwen3_model import reference_align
+from pnm_ray.align.qwen3 import timestamps
+from pnm_ray.align.qwen3.loading import load_checkpoint
+from pnm_ray.align.qwen3.mels import log_mels
+from pnm_ray.align.qwen3.network import Network
+from pnm_ray.align.qwen3.words import _korean_stems, split_words
+from pnm_ray.errors import PnmError
+from tests.align.speech import EXAMPLE, RATE, SPEECH, TEXT, reason, save, silence, times, write_rows
+
+# Under the shortest input, a whole chunk, between chunks, and several attention windows.
+LENGTHS = (0.3, 1, 2.537, 8, 20.013)
+CLIPS = [np.resize(SPEECH[RATE // 2 :], round(seconds * RATE)) for seconds in LENGTHS]
+TEXTS = [" ".join((TEXT.split() * 4)[: int(1 + 2 * seconds)]) for seconds in LENGTHS]
+
+
+@pytest.fixture(scope="module")
+def native(checkpoint):
+    return load_checkpoint(checkpoint)
+
+
+@pytest.fixture
+def qwen3(checkpoint):
+    def run(clips=CLIPS, texts=TEXTS, **options):
+        return pnm_ray.align([(clip, RATE) for clip in clips], texts, engine="qwen3", model=checkpoint, **options)
+
+    return run
+
+
+def test_spectrograms_are_those_of_transformers(native):
+    for clip in CLIPS:
+        theirs = native[1].feature_extractor(clip, sampling_rate=RATE, padding=True, return_attention_mask=True)
+        frames = int(theirs["attention_mask"].sum())
+        np.testing.assert_allclose(log_mels(clip), theirs["input_features"][0, :, :frames].T, atol=2e-4)
+
+
+def test_a_packed_batch_scores_as_transformers_does_each_clip_alone(native, checkpoint):
+    pairs = list(zip(CLIPS, TEXTS, strict=True))
+    ids = [native[1].prepare_forced_aligner_inputs(clip, text)[0]["input_ids"][0].numpy() for clip, text in pairs]
+    theirs = torch.cat([reference_align(*native, [clip], [text])[1] for clip, text in pairs]).log_softmax(1)
+    ours = Network(load_checkpoint(checkpoint)[0])([log_mels(clip) for clip in CLIPS], ids)
+    assert theirs.std() > 0.5
+    np.testing.assert_allclose(ours, theirs, atol=2e-3)
+
+
+def test_the_reference_option_gives_transformers_own_times(native, qwen3):
+    for row, clip, text in zip(qwen3(timestamps="reference"), CLIPS, TEXTS, strict=True):
+        (theirs,), _ = reference_align(*native, [clip], [text])
+        assert times(row).tolist() == [[word["start_time"], word["end_time"]] for word in theirs]
+
+
+def test_by_default_words_have_length_and_stay_inside_the_clip(qwen3):
+    for row, seconds, text in zip(qwen3(), LENGTHS, TEXTS, strict=True):
+        spans = times(row)
+        assert [word["word"] for word in row["words"]] == [word.rstrip(".") for word in text.split()]
+        assert (spans[:, 1] - spans[:, 0] > 0.039).all() and (np.diff(spans.ravel()) >= 0).all()
+        assert spans.min() >= 0 and spans.max() <= seconds
+        assert row["phones"] == [] and 0 <= row["score"] <= 1
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_scores_are_the_same_to_the_bit_in_any_batch(native, checkpoint, dtype):
+    network = Network(load_checkpoint(checkpoint, dtype)[0])
+    pairs = zip(CLIPS, TEXTS, strict=True)
+    ids = [native[1].prepare_forced_aligner_inputs(clip, text)[0]["input_ids"][0].numpy() for clip, text in pairs]
+    mels = [log_mels(clip) for clip in CLIPS]
+    alone = torch.cat([network([mel], [sequence]) for mel, sequence in zip(mels, ids, strict=True)])
+    assert torch.equal(network(mels, ids), alone)
+
+
+def test_batches_halve_until_they_fit_and_only_a_clip_too_large_alone_fails(qwen3, monkeypatch):
+    expected, real, sizes = qwen3(), Network.__call__, []
+
+    def small_device(self, mels, ids):
+        sizes.append(len(ids))
+        if sum(map(len, ids)) > 200:
+            raise torch.OutOfMemoryError
+        return real(self, mels, ids)
+
+    monkeypatch.setattr(Network, "__call__", small_device)
+    rows = qwen3(batch_mb=1000)
+    assert rows[:-1] == expected[:-1] and reason(rows[-1]) == "out of memory"
+    assert sizes[0] == len(CLIPS) and 1 < max(sizes[1:]) < len(CLIPS)
+    sizes.clear()
+    assert qwen3(CLIPS[:3], TEXTS[:3], batch_mb=0.001) == expected[:3] and sizes == [1, 1, 1]
+
+
+@given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 1000))
+def test_the_best_path_beats_every_other(words, spare, seed):
+    scores = np.random.default_rng(seed).normal(size=(2 * words, words + spare)).astype(np.float32)
+    paths = itertools.combinations_with_replacement(range(words + spare), 2 * words)
+    allowed = [path for path in paths if all(start < end for start, end in zip(path[::2], path[1::2], strict=True))]
+    assert tuple(timestamps.best_path(scores)) == max(allowed, key=lambda path: scores[range(2 * words), path].sum())
+
+
+@given(st.lists(st.integers(0, 25), min_size=1, max_size=40))
+def test_the_repair_is_that_of_transformers(classes):
+    from transformers.models.qwen3_asr.processing_qwen3_asr import _fix_timestamps
+
+    milliseconds = np.array(classes) * 80.0
+    assert timestamps.reference_repair(milliseconds).tolist() == _fix_timestamps(milliseconds)
+
+
+def test_a_word_scores_the_probability_near_its_times():
+    probabilities = np.array([[0.5, 0.4, 0.0, 0.1], [0.6, 0.0, 0.3, 0.1]])
+    assert timestamps.word_scores(np.log(probabilities + 1e-30), np.array([0, 3])) == pytest.approx([0.6])
+
+
+@pytest.mark.parametrize(
+    ("language", "name", "text"),
+    [
+        ("zh", "Chinese", "我们用Qwen3模型，对齐 2024 年的𠀀语音。"),
+        ("yue", "Cantonese", "佢哋去咗邊度呀？"),
+        ("ja", "Japanese", "真っ昼間なのに、キャンプの外れの電柱にＬＥＤがともっていた。"),
+        ("fr", "French", "« Peut-être » qu'il coûte 3,50 € — n'est-ce pas ?"),
+        ("ru", "Russian", "Кто-то сказал: «Привет, мир!» <timestamp> a_b x²"),
+    ],
+)
+def test_words_are_split_as_transformers_splits_them(native, language, name, text):
+    assert [word.for_model for word in split_words(text, language)] == native[1].split_words_for_alignment(text, name)
+
+
+def test_korean_is_split_by_qwens_dictionary():
+    from soynlp.tokenizer import LTokenizer
+
+    text = "오늘은 학교에서 친구들과 한국어를 공부했습니다 뷁뷁뷁뷁 네"
+    words = [word.for_model for word in split_words(unicodedata.normalize("NFD", text + "."), "ko")]
+    assert words == LTokenizer(dict.fromkeys(_korean_stems(), 1.0)).tokenize(text)
+    assert words[:4] == ["오늘", "은", "학교", "에서"]
+
+
+def test_words_keep_their_spelling_and_the_model_reads_a_curly_apostrophe():
+    words = split_words("“Don’t” pay $43,000 ' ... well-known cafe\u0301!", "en")
+    assert [word.written for word in words] == ["Don’t", "pay", "$43,000", "well-known", "café"]
+    assert [word.for_model for word in words] == ["Don't", "pay", "43000", "wellknown", "café"]
+
+
+def test_auto_sends_each_row_to_its_engine(align, tmp_path, checkpoint, clean):
+    languages = {
+        "en-US": TEXT,
+        "Spanish": "¿Dónde está?",
+        "zh": "你好",
+        "KOREAN": "학교에서",
+        "tlh": "Qapla",
+        None: TEXT,
+    }
+    rows = [{"audio": str(EXAMPLE), "text": text, "lang": language} for language, text in languages.items()]
+    rows = align(write_rows(tmp_path / "in.jsonl", rows), "--model", checkpoint)
+    assert rows[0]["words"] == rows[5]["words"] == clean["words"]
+    spelt = [[word["word"] for word in row["words"]] for row in rows[1:4]]
+    assert spelt == [["Dónde", "está"], ["你", "好"], ["학교", "에서"]]
+    assert reason(rows[4]) == "unsupported language"
+    options = {"model": checkpoint, "language": ["es", "Chinese"]}
+    assert [row["words"] for row in pnm_ray.align([EXAMPLE] * 2, ["¿Dónde está?", "你好"], **options)] == [
+        row["words"] for row in rows[1:3]
+    ]
+
+
+def test_over_300_seconds_is_refused_but_a_segment_of_it_is_timed(align, tmp_path, checkpoint):
+    audio = save(tmp_path / "long.wav", np.concatenate([silence(300), SPEECH]))
+    rows = [{"audio": audio, "text": TEXT}, {"audio": audio, "text": TEXT, "offset": 300}]
+    whole, part = align(write_rows(tmp_path / "in.jsonl", rows), "--language", "de", "--model", checkpoint)
+    assert reason(whole) == "audio too long" and "300 s" in whole["error"]
+    assert times(part).min() >= 300
+
+
+def test_a_model_that_cannot_load_stops_its_own_job_but_not_an_english_one(pnm, align, tmp_path):
+    result = pnm("align", EXAMPLE, tmp_path / "out", "--language", "fr", "--model", "no-one/no-model")
+    assert result.returncode == 2 and "cannot load no-one/no-model" in result.stderr
+    rows = [{"audio": str(EXAMPLE), "text": TEXT, "language": language} for language in ("en", "fr", "en")]
+    rows = align(write_rows(tmp_path / "in.jsonl", rows), "--model", "no-one/no-model")
+    assert list(map(reason, rows)) == [None, "qwen3 unavailable", None]
+
+
+def test_checkpoints_that_would_give_random_times_are_refused(checkpoint, tmp_path):
+    config = json.loads((shutil.copytree(checkpoint, tmp_path / "copy") / "config.json").read_text())
+    for change, message in (
+        ({"architectures": ["Qwen3ASRForConditionalGeneration"]}, "not a Qwen3 aligner"),
+        ({"token_classification_bias": True}, "lacks weights, such as score.bias"),
+    ):
+        (tmp_path / "copy/config.json").write_text(json.dumps(config | change))
+        with pytest.raises(PnmError, match=message):
+            load_checkpoint(str(tmp_path / "copy"))
+    with pytest.raises(PnmError, match="give --engine qwen3"):
+        pnm_ray.align(EXAMPLE, model=checkpoint)
+
+
+def test_the_feeder_and_the_default_engine_load_no_torch():
+    code = "import sys, pnm_ray, pnm_ray.align.qwen3.feeder; pnm_ray.align(sys.argv[1]); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code, EXAMPLE], text=True).strip() == "False"
