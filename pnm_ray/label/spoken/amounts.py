@@ -60,7 +60,7 @@ def serial(text: str) -> str:
 
 def ordinal(text: str) -> str:
     said = to_ordinal(amount(text.lower().rstrip("stndrh'")))
-    return plural_of(said) if text[-1] == "s" else said
+    return plural_of(said) if text[-1] == "s" and "'" not in text else said + "'s" * ("'" in text)
 
 
 def plural_of(said: str) -> str:
@@ -86,7 +86,7 @@ def fraction(text: str) -> str:
             return f"{year(above)} {year(below)}"
         if count == parts or count == 0:
             return out_of(text)
-    if parts < 2 or (count > parts and (parts > 10 or count > 99)):
+    if parts < 2 or count > 999 or parts > 9999 or (count > parts and (parts > 10 or count > 99)):
         return f"{_name(count)} over {_name(parts)}"
     part = {2: "half", 4: "quarter"}.get(parts) or to_ordinal(_name(parts))
     if part.count(" ") == 1:
@@ -127,6 +127,10 @@ def unit(text: str, many: bool) -> str:
 def groups(text: str) -> str:
     """Numbers joined by hyphens, as in 4-4-2."""
     return " ".join(map(number, _DIGIT_RUNS.findall(text)))
+
+
+def ratio(text: str) -> str:
+    return " to ".join(map(amount, text.split(":")))
 
 
 def phone(text: str) -> str:

@@ -32,6 +32,7 @@ _BY_KIND: dict[str, Form] = {
     "fraction": amounts.fraction,
     "date": amounts.date,
     "time": amounts.time,
+    "ratio": amounts.ratio,
     "phone": amounts.phone,
     "series": amounts.groups,
     "version": amounts.version,

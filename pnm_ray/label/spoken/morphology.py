@@ -73,6 +73,11 @@ def with_clitic(phones: str, clitic: str) -> str:
     return f"{phones} {'ER0' if clitic == 're' else _CLITICS[clitic] if after_vowel else 'AH0 ' + _CLITICS[clitic]}"
 
 
+def compound(parts: list[str]) -> str:
+    """The first part keeps its main stress."""
+    return " ".join([parts[0], *(part.replace("1", "2") for part in parts[1:])])
+
+
 def split_clitic(word: str) -> tuple[str, str]:
     """`dog's` is `dog` and `s`. A word without such an ending has an empty one."""
     stem, _, clitic = word.rpartition("'")
@@ -155,7 +160,7 @@ class Morphology:
         if match and (rest := self._part(match[2]) or (len(match[2]) > 6 and self._inflected(match[2]))):
             return f"{_PREFIXES[match[1]]} {rest}"
         parts = self._split(word, 3)
-        return " ".join([parts[0], *(part.replace("1", "2") for part in parts[1:])]) if parts else None
+        return compound(parts) if parts else None
 
     def _split(self, word: str, most: int) -> list[str]:
         """The phones of the word as two, or up to `most`, common words."""

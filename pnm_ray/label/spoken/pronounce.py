@@ -1,9 +1,10 @@
 """The phones of spoken words: from a lexicon or the dictionary, else by morphology, else guessed by a model.
 
 A spoken word is in lower case, or is a capital for that letter's name. After a `/` comes a sense that has its own
-entry, as in `won/money`.
+entry, as in `won/money`, and `JOIN` stands between the known parts of one word, such as PayPal.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 
@@ -12,13 +13,25 @@ from pnm_ray.label.dictionary import DICTIONARY, LEXICON, cmudict, first, read_l
 from pnm_ray.label.exact.gru import gru
 from pnm_ray.label.shipped import DATA, load_arrays, unpack_lines
 from pnm_ray.label.spoken.characters import fold
-from pnm_ray.label.spoken.morphology import INFLECTION, Morphology, split_clitic, with_clitic
+from pnm_ray.label.spoken.morphology import (
+    COMPOUND,
+    INFLECTION,
+    RESPELLING,
+    Morphology,
+    compound,
+    split_clitic,
+    with_clitic,
+)
 
 LETTER = "letter"
+JOIN = "\x01"
+# A closed-mouth sound of any length.
+HUM = re.compile("h+m+|mm+")
 
 # The model was trained on words no longer than this, so a longer one is guessed in parts.
 _MAX_GUESSED_LETTERS = 20
 _NO_STRESS = str.maketrans("", "", "012")
+_NOT_PLAIN = re.compile("[^a-zé']")
 
 
 def without_stress(phones: str) -> str:
@@ -30,8 +43,9 @@ def letter_phones(word: str) -> str:
 
 
 @cache
-def _shipped() -> dict[str, str]:
-    return cmudict() | read_lexicon(str(DATA / "additions.dict"))
+def _additions() -> dict[str, str]:
+    added = read_lexicon(str(DATA / "additions.dict"))
+    return {word: f"{entry}|{cmudict()[word]}" if word in cmudict() else entry for word, entry in added.items()}
 
 
 def _guess(words: list[str]) -> list[str]:
@@ -48,7 +62,7 @@ def _guess(words: list[str]) -> list[str]:
 class Pronouncer:
     def __init__(self, lexicon: str | None) -> None:
         self.lexicon = {fold(word): entry for word, entry in read_lexicon(lexicon).items()}
-        self.entries = _shipped() | self.lexicon if self.lexicon else _shipped()
+        self.entries = cmudict() | _additions() | self.lexicon
         # An entry that only repeats the dictionary, as most of a full lexicon does, leaves the reading rules on.
         self.own = frozenset(
             word
@@ -56,34 +70,39 @@ class Pronouncer:
             if without_stress(first(entry)) not in without_stress(cmudict().get(word, "")).split("|")
         )
         # Tokens that are not cut at their hyphens, digits or signs.
-        added = (word for word in _shipped().keys() - cmudict().keys() if "-" in word)
-        self.listed = frozenset(word for word in (*added, *self.lexicon) if not _is_plain(word))
+        hyphenated = [word for word in _additions() if "-" in word]
+        self.listed = frozenset([*hyphenated, "uh-huh", "co-op", *filter(_NOT_PLAIN.search, self.own)])
+        self._found: dict[str, Word] = {}
 
     @cached_property
     def _morphology(self) -> Morphology:
         return Morphology(self.entries, {*unpack_lines(load_arrays("common_words.npz")["words"]), *self.own})
 
+    def forget(self) -> None:
+        self._found = {}
+
     def __call__(self, words: Iterable[str]) -> dict[str, Word]:
-        found: dict[str, Word] = {}
-        unknown: dict[str, list[tuple[str, str]]] = {}
-        for word in words:
+        """A mapping that holds at least `words`."""
+        found = self._found
+        unknown, made_of_parts = [], []
+        for word in set(words).difference(found):
             if listed := self._look_up(word):
                 found[word] = listed
-                continue
-            stem, clitic = split_clitic(word)
-            base = self._look_up(stem) if clitic else None
-            if base:
-                source = base.source if base.source == LETTER else INFLECTION
-                found[word] = Word(f"{base.word}'{clitic}", with_clitic(base.phones, clitic), source)
-            elif derived := self._morphology(stem.replace("é", "e")) if stem[-1] != "é" else None:
-                phones, source = derived
-                found[word] = Word(_shown(word), with_clitic(phones, clitic) if clitic else phones, source)
+            elif JOIN in word or split_clitic(word)[1]:
+                made_of_parts.append(word)
+            elif HUM.fullmatch(word):
+                found[word] = Word(word, "HH M" if word[0] == "h" else "AH1 M", RESPELLING)
+            elif word[-1] != "é" and (derived := self._morphology(word.replace("é", "e"))):
+                found[word] = Word(_shown(word), *derived)
             else:
-                unknown.setdefault(stem, []).append((word, clitic))
-        if unknown:
-            for forms, phones in zip(unknown.values(), _guess(list(unknown)), strict=True):
-                for word, clitic in forms:
-                    found[word] = Word(_shown(word), with_clitic(phones, clitic) if clitic else phones, MODEL)
+                unknown.append(word)
+        if made_of_parts:
+            # Their parts are guessed in one batch with the rest, and the wholes are then put together.
+            self([part for word in made_of_parts for part in split_clitic(word)[0].split(JOIN)] + unknown)
+            found.update({word: self._from_parts(word) for word in made_of_parts})
+        elif unknown:
+            guesses = zip(unknown, _guess(unknown), strict=True)
+            found.update({word: Word(_shown(word), phones, MODEL) for word, phones in guesses})
         return found
 
     def variants(self, word: Word) -> list[str]:
@@ -92,17 +111,24 @@ class Pronouncer:
         return [word.phones, *(entry.split("|") if entry else ())]
 
     def _look_up(self, word: str) -> Word | None:
-        if word.isupper():
+        if len(word) == 1 and word.isupper():
             return Word(word.lower(), letter_phones(word.lower()), LETTER)
         key = word if word in self.entries else word.replace("é", "e")
         entry = self.entries.get(key)
-        return Word(_shown(word), first(entry), LEXICON if key in self.lexicon else DICTIONARY) if entry else None
+        if key in self.lexicon and entry:
+            return Word(key, first(entry), LEXICON)
+        return Word(_shown(word), first(entry), DICTIONARY) if entry else None
 
-
-def _is_plain(word: str) -> bool:
-    plain = word.replace("'", "").replace("é", "e")
-    return plain.isascii() and plain.isalpha()
+    def _from_parts(self, word: str) -> Word:
+        stem, clitic = split_clitic(word)
+        parts = [self._found[part] for part in stem.split(JOIN)]
+        shown, phones = "".join([part.word for part in parts]), compound([part.phones for part in parts])
+        sources = {part.source for part in parts}
+        source = (
+            MODEL if MODEL in sources else COMPOUND if len(parts) > 1 else LETTER if LETTER in sources else INFLECTION
+        )
+        return Word(f"{shown}'{clitic}", with_clitic(phones, clitic), source) if clitic else Word(shown, phones, source)
 
 
 def _shown(word: str) -> str:
-    return word if word.isascii() and word.isalpha() else word.replace("é", "e").partition("/")[0] or word
+    return word.replace("é", "e").partition("/")[0]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from pnm_ray.label.spoken import amounts
-from pnm_ray.label.spoken.pronounce import letter_phones, without_stress
+from pnm_ray.label.spoken.pronounce import HUM, JOIN, letter_phones, without_stress
 from pnm_ray.label.spoken.tables import ABBREVIATIONS, PLAIN_UNITS, SHOUTED_ABBREVIATIONS, words
 
 # Spelt out, although they could be said as words or are in the dictionary.
@@ -36,6 +36,7 @@ _CLUSTERS = (
     re.compile(f"(?:{_CODA}s?)?"),
 )
 _VOWELS = re.compile("(?:[aeioué]|(?<=[^aeiou])y(?![aeiou]))+y?")
+_SYLLABLE = re.compile("[^aeiou][aeiou][^aeiou]")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|(?:Ma?c(?=[A-Z][a-z]))?[A-Z]?[a-zé']+|[A-Z]+(?![a-zé])|[0-9]+")
 _ADDRESS_PARTS = re.compile("[A-Za-z]+|[0-9]+|.")
 _ADDRESS_SIGNS = {
@@ -132,11 +133,13 @@ class Speller:
         return (letters(stem) if len(stem) == 1 else self.word(stem)) + clitic[0].lower()
 
     def _unknown(self, text: str, lower: str) -> str:
+        if HUM.fullmatch(lower):
+            return lower
         if lower in ("ii", "iii", "iv", "vii", "viii", "ix", "xii", "xiii", "xiv", "xv"):
             return amounts.amount(str(amounts.roman_value(text)))
         if lower[-1] == "s" and lower[:-1] in _INITIALISMS:
             return letters(lower[:-1]) + "'s"
-        short = len(lower) <= 3 and not pronounceable(lower)
+        short = len(lower) <= 3 and not pronounceable(lower) and not _SYLLABLE.fullmatch(lower)
         if short or lower in _INITIALISMS or not re.search(r"[aeiouyé]|(.)\1\1", lower) or lower == "www":
             return letters(lower)
         return lower
@@ -164,6 +167,11 @@ class Speller:
         parts = _CASE_PARTS.findall(text)
         if len(parts) == 1:
             return lower
+        # A name of short parts, such as PayPal or iPad, is one word. Longer ones have been run together.
+        if len(parts) == 2 and 3 <= len(parts[1]) <= 5 and len(parts[0]) <= 6 and parts[1].istitle():
+            head, tail = (letters(part) if len(part) == 1 else self.word(part) for part in parts)
+            if " " not in head + tail:
+                return f"{head}{JOIN}{tail}"
         if len(text) <= 5 and max(map(len, parts)) <= 2:
             return letters(text.upper())
         return " ".join([letters(part) if len(part) == 1 else self.word(part) for part in parts])

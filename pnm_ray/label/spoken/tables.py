@@ -88,7 +88,7 @@ UNITS = (
         oz = ounce+; l L = liter+; ml mL = milliliter+; dl dL = deciliter+; cl = centiliter+; μl μL = microliter+;
         gal = gallon+; qt = quart+; tsp tsps = teaspoon+; tbsp tbsps tbs = tablespoon+; cc = C C, C C; ha = hectare+;
         sqft = square foot, square feet; sqm = square meter+; nmi = nautical mile+; h hr hrs = hour+;
-        min mins = minute+; s sec secs = second+; s² = second+ squared; ms = millisecond+; μs = microsecond+;
+        min mins = minute+; s sec secs = second+; s² s2 = second+ squared; ms = millisecond+; μs = microsecond+;
         ns = nanosecond+; yr yrs = year+; mo mos = month+; wk wks = week+; mph = mile+ per hour;
         kph kmh kmph = kilometer+ per hour; mpg = mile+ per gallon; kn kt kts = knot+; fps = frame+ per second;
         bpm = beat+ per minute; wpm = word+ per minute; ppm = part+ per million; Hz = hertz; kHz = kilohertz;
@@ -96,7 +96,8 @@ UNITS = (
         Wh = watt hour+; kWh = kilowatt hour+; MWh = megawatt hour+; GWh = gigawatt hour+; TWh = terawatt hour+;
         V = volt+; kV = kilovolt+; mV = millivolt+; mA = milliamp+; μA = microamp+; mAh = milliamp hour+; Ω = ohm+;
         kΩ = kilo ohm+; MΩ = mega ohm+; μF = microfarad+; hp = horsepower; kJ = kilojoule+; MJ = megajoule+;
-        cal = calorie+; kcal = kilocalorie+; eV = electron volt+; Nm = newton meter+; kN = kilonewton+; Pa = pascal+;
+        cal = calorie+; kcal = kilocalorie+; eV = electron volt+; keV = K E V; MeV = M E V; GeV = G E V;
+        Nm = newton meter+; kN = kilonewton+; Pa = pascal+;
         kPa = kilopascal+; hPa = hectopascal+; MPa = megapascal+; psi = P S I; atm = atmosphere+; dB = decibel+;
         mmHg = millimeter+ of mercury; mol = mole+; mmol = millimole+; μmol = micromole+; KB kB = kilobyte+;
         MB = megabyte+; GB = gigabyte+; TB = terabyte+; PB = petabyte+; KiB = kibibyte+; MiB = mebibyte+;
@@ -148,7 +149,7 @@ BEFORE_NUMBERS = _table(
     """no nr = number; nos = numbers; vol = volume; vols = volumes; fig = figure; figs = figures; p pg = page;
     pp = pages; ch chap = chapter; sec sect = section; art = article; para = paragraph; eq = equation; ep = episode;
     apt = apartment; ste = suite; ext = extension; rm = room; op = opus; ver = version; tel = telephone; pt = part;
-    pop = population; est = established; max = maximum; min = minimum; rte = route; ref = reference"""
+    pop = population; est = established; max = maximum; min = minimum; rte = route; mk = mark; ref = reference"""
 )
 STREETS = _table(
     """st street = street; ave av avenue = avenue; rd road = road; dr drive = drive; blvd boulevard = boulevard;
