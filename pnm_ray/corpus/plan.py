@@ -63,7 +63,10 @@ def _survey_patiently(piece_bytes: int, wanted: tuple[str, ...], spans: list[Spa
 
 
 def survey_table(table: pa.Table, source: str, piece_bytes: int) -> Corpus:
-    """A corpus of rows that are already in memory; `source` is where they were listed from."""
+    """A corpus of rows that are already in memory; `source` is where they were listed from.
+
+    Columns named as a reader's own (`read.SOURCE_FIELDS`) say where each row came from, and what is wrong with it.
+    """
     file = InputFile(source, source.rpartition("/")[2], table.nbytes, "", "arrow")
     step = max(1, len(table) * piece_bytes // max(1, columnar.weight(len(table), table.nbytes)))
     pieces = []
@@ -75,7 +78,7 @@ def survey_table(table: pa.Table, source: str, piece_bytes: int) -> Corpus:
         payload = sink.getvalue().to_pybytes()
         size = columnar.weight(len(part), part.nbytes)
         pieces.append(Piece(file, 0, len(part), size, start + 1, len(part), zlib.crc32(payload), payload=payload))
-    return Corpus(table.schema.remove_metadata(), pieces)
+    return Corpus(pa.schema([field for field in table.schema if not field.name.startswith("__")]), pieces)
 
 
 def make_shards(pieces: Iterable[Piece], shard_bytes: int) -> list[Shard]:

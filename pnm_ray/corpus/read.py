@@ -131,6 +131,9 @@ class ShardReader:
             pa.DictionaryArray.from_arrays(indices, pa.array([_place(piece.file) for piece in pieces])),
             errors or pa.nulls(length, pa.string()),
         ]
+        if pieces[0].payload is not None:
+            for at, field in enumerate(SOURCE_FIELDS):
+                source[at] = rows.columns[field.name].cast(field.type) if field.name in rows.columns else source[at]
         try:
             columns = conform(rows.columns, length, self._schema)
         except pa.ArrowInvalid as error:
