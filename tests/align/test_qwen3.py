@@ -133,6 +133,7 @@ def test_words_are_split_as_transformers_splits_them(native, language, name, tex
     assert [word.for_model for word in split_words(text, language)] == native[1].split_words_for_alignment(text, name)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::SyntaxWarning")
 def test_korean_is_split_by_qwens_dictionary():
     from soynlp.tokenizer import LTokenizer
 

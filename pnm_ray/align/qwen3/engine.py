@@ -47,10 +47,12 @@ class Qwen3Aligner:
     def _checked(self, clip: Prepared) -> Prepared | RowError:
         if self._last_class(clip) >= self._classes:
             return RowError(f"audio too long: this model times {self._classes * self._class_seconds:g} s at most")
+        if not self._last_class(clip):
+            return RowError(f"audio too short: {clip.seconds * 1000:.0f} ms cannot hold a word")
         if len(clip.words) > self._last_class(clip):
             return RowError(
-                f"audio too short: {clip.seconds:.2f} s cannot hold {len(clip.words):,} words"
-                f" of {self._class_seconds * 1000:g} ms or more"
+                f"text too long for the audio: {clip.seconds:.2f} s cannot hold {len(clip.words):,} words"
+                f" of {self._class_seconds * 1000:g} ms, the model's step"
             )
         return clip
 
