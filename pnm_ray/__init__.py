@@ -4,6 +4,7 @@
 from pnm_ray.align.api import align
 from pnm_ray.decode.api import decode
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.evaluate.api import evaluate
 from pnm_ray.label.api import label
 
-__all__ = ["PnmError", "RowError", "align", "decode", "label"]
+__all__ = ["PnmError", "RowError", "align", "decode", "evaluate", "label"]

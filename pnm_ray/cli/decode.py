@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from pnm_ray.cli.jobs import job_command
+from pnm_ray.cli.model_options import Draft, MinP, Model, RepetitionPenalty, Seed, Temperature, model_options
 
 if TYPE_CHECKING:
     from pnm_ray.task import Task
@@ -40,6 +41,12 @@ def _decode(
     ] = None,
     rescore_weight: Annotated[float | None, typer.Option(help="That model's weight.")] = None,
     submission: Annotated[str | None, typer.Option(help="Also write the competition's id,text CSV here.")] = None,
+    model: Model = None,
+    temperature: Temperature = None,
+    min_p: MinP = None,
+    repetition_penalty: RepetitionPenalty = None,
+    seed: Seed = None,
+    draft: Draft = None,
 ) -> "Task":
     """Turn phones or CTC logits (.npy, .npz or a column) into text."""
     from pnm_ray.decode.api import decode_task
@@ -57,6 +64,7 @@ def _decode(
         nbest=nbest,
         rescore=rescore,
         rescore_weight=rescore_weight,
+        **model_options(model, temperature, min_p, repetition_penalty, seed, draft),
     )
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from pnm_ray.cli.jobs import job_command
+from pnm_ray.cli.model_options import Draft, MinP, Model, RepetitionPenalty, Seed, Temperature, model_options
 
 if TYPE_CHECKING:
     from pnm_ray.task import Task
@@ -24,6 +25,12 @@ def command(
     silence: Annotated[bool, typer.Option(help="Write a silence between words.")] = True,
     stress: Annotated[bool, typer.Option("--stress", help="Keep stress marks.")] = False,
     lexicon: Annotated[str | None, typer.Option(help="Your own pronunciations, in CMUdict or MFA format.")] = None,
+    model: Model = None,
+    temperature: Temperature = None,
+    min_p: MinP = None,
+    repetition_penalty: RepetitionPenalty = None,
+    seed: Seed = None,
+    draft: Draft = None,
 ) -> "Task":
     """Turn text into phones."""
     from pnm_ray.label.api import label_task
@@ -38,4 +45,5 @@ def command(
         silence=silence,
         stress=stress,
         lexicon=lexicon,
+        **model_options(model, temperature, min_p, repetition_penalty, seed, draft),
     )

@@ -14,9 +14,7 @@ from pnm_ray.run.options import RunOptions
 def command(
     source: Source,
     output: Annotated[str, typer.Argument(metavar="OUTPUT", help="A folder or s3:// URL for the model.")],
-    recipe: Annotated[
-        str, typer.Option(help="A YAML file, or qwen3-lora, qwen3-full or smollm2-cpu.")
-    ] = "qwen3-lora",
+    recipe: Annotated[str, typer.Option(help="A YAML file, or qwen3-lora, qwen3-full or smollm2-cpu.")] = "qwen3-lora",
     model: Annotated[str | None, typer.Option(help="The base model: a hub name or a folder.")] = None,
     max_steps: Annotated[int | None, typer.Option(help="Train for this many steps, in place of epochs.")] = None,
     noise: Annotated[
@@ -82,7 +80,11 @@ def _print_summary(summary: dict[str, Any]) -> None:
         say(f"  for example: {error}")
     for what, count in summary["counts"].get("rows", {}).get("commonest", {}).items():
         say(f"  {count:,} {what}")
-    say(f"  {summary['steps']:,} steps, {summary['tokens']:,} tokens, loss {summary['loss']:.3f}, {summary['seconds']:,.0f} s")
+    say(
+        f"  {summary['steps']:,} steps, {summary['tokens']:,} tokens, loss {summary['loss']:.3f}, {summary['seconds']:,.0f} s"
+    )
     scores = summary["scores"]
     for name, rate in scores["after"].items():
-        say(f"  {name} on {scores['sentences']:,} test sentences: {scores['before'][name]:.1%} before, {rate:.1%} after")
+        say(
+            f"  {name} on {scores['sentences']:,} test sentences: {scores['before'][name]:.1%} before, {rate:.1%} after"
+        )

@@ -13,6 +13,10 @@ def decode_task(**options: Any) -> "Task":
     """The task for `pnm decode`'s options."""
     from pnm_ray.decode.task import DecodeTask
 
+    if model := options.pop("model", None):
+        from pnm_ray.sft.tasks import ModelDecodeTask
+
+        return ModelDecodeTask(model=model, **options)
     paths = {name: os.fspath(value) for name, value in options.items() if isinstance(value, os.PathLike)}
     return DecodeTask(**options | paths)
 

@@ -10,7 +10,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 # A string is a sequence of characters.
-Units = Sequence[str] | Sequence[int]
+Units = Sequence[str] | Sequence[bytes] | Sequence[int]
 
 _NOT_IN_WORDS = re.compile(r"[^\w\s'-]|_")
 _RESAMPLES = 2000
@@ -64,7 +64,8 @@ def confusions(references: Sequence[Units], hypotheses: Sequence[Units]) -> Coun
 def bootstrap_interval(errors: np.ndarray, totals: np.ndarray, seed: int = 0) -> tuple[float, float]:
     """The 95% interval of `errors.sum() / totals.sum()` when rows are resampled."""
     # Drawing counts of the distinct rows is the same as drawing rows, and its cost hardly grows with the corpus.
-    kinds, counts = np.unique(np.stack([errors, totals], axis=1), axis=0, return_counts=True)
+    packed, counts = np.unique(errors.astype(np.int64) << 32 | totals.astype(np.int64), return_counts=True)
+    kinds = np.stack([packed >> 32, packed & 0xFFFFFFFF], axis=1)
     generator = np.random.default_rng(seed)
     sums = np.array([generator.multinomial(len(errors), counts / len(errors)) @ kinds for _ in range(_RESAMPLES)])
     low, high = np.quantile(sums[:, 0] / np.maximum(sums[:, 1], 1), [0.025, 0.975])

@@ -10,6 +10,10 @@ def label_task(**options: Any) -> "Task":
     """The task for `pnm label`'s options."""
     from pnm_ray.label.task import LabelTask
 
+    if model := options.pop("model", None):
+        from pnm_ray.sft.tasks import ModelLabelTask
+
+        return ModelLabelTask(model=model, **options)
     return LabelTask(**options)
 
 

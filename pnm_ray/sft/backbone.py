@@ -49,5 +49,7 @@ class Backbone:
 
     def __call__(self, embedded: torch.Tensor, positions: torch.Tensor, layout: TokenLayout) -> torch.Tensor:
         """The last hidden state of each token."""
-        output = self.decoder(inputs_embeds=embedded[None], position_ids=positions[None], use_cache=False, layout=layout)
+        output = self.decoder(
+            inputs_embeds=embedded[None], position_ids=positions[None], use_cache=False, layout=layout
+        )
         return output.last_hidden_state.squeeze(0)

@@ -84,7 +84,7 @@ def run_training(
             "workers": run.workers,
             "seconds": round(time.monotonic() - started, 1),
         }
-        write_card(folder, recipe, summary, history)
+        write_card(folder, base, recipe, summary, history)
         run.publish(folder, summary)
         return summary
 
@@ -116,7 +116,9 @@ def _prepare(
 ) -> tuple[Dataset, dict[str, Any]]:
     """Label and tokenise into OUTPUT, where every worker can read the parts."""
     output = Output.at(f"{run.output.url}/_work/pairs")
-    own = dataclasses.replace(options, workers=None, gpus=None, overwrite=False, prefix=COLUMN_PREFIX, shard_mb=SHARD_MB)
+    own = dataclasses.replace(
+        options, workers=None, gpus=None, overwrite=False, prefix=COLUMN_PREFIX, shard_mb=SHARD_MB
+    )
     summary = run_job(task, source, output.url, own, lambda done, total: progress("prepare", done, total, ""))
     dataset = Dataset.survey([output.part_url(index) for index in range(summary["shards"])], recipe)
     if not dataset.sizes["train"]:

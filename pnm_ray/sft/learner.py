@@ -27,7 +27,9 @@ def with_lora(model: Any, recipe: SftRecipe, token_ids: list[int]) -> Any:
     """LoRA on the projections, and the new tokens' rows in full. LoRA on tied embeddings would not merge."""
     import peft
 
-    linear = {name.rpartition(".")[2] for name, part in model.get_decoder().named_modules() if type(part) is torch.nn.Linear}
+    linear = {
+        name.rpartition(".")[2] for name, part in model.get_decoder().named_modules() if type(part) is torch.nn.Linear
+    }
     if unknown := set(recipe.lora.target_modules) - linear:
         raise PnmError(
             f"lora.target_modules takes {', '.join(sorted(linear))}, and not {', '.join(sorted(unknown))};"

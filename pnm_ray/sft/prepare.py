@@ -29,6 +29,10 @@ def text_key(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=8).digest())
 
 
+def split_sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)
+
+
 def label_phones(stage: Stage, texts: list[str]) -> list[bytes | RowError]:
     """Each text's phone ids, from a stage of a `LabelTask` in the ids format."""
     if not texts:
@@ -56,7 +60,9 @@ class PairsTask(Task):
     def bind(self, schema: pa.Schema) -> Self:
         phonemes = match_column(schema, [self.phonemes_column or "phonemes"])
         if self.phonemes_column and not phonemes:
-            raise PnmError(f"the input has no column {self.phonemes_column!r}; its columns are {', '.join(schema.names)}")
+            raise PnmError(
+                f"the input has no column {self.phonemes_column!r}; its columns are {', '.join(schema.names)}"
+            )
         others = pa.schema([field for field in schema if field.name != phonemes])
         text = find_column(others, self.text_column, TEXT_NAMES, "--text-column")
         return replace(self, text_column=text, phonemes_column=phonemes)
@@ -103,22 +109,21 @@ class PairsStage(Stage):
         if isinstance(phones, RowError):
             raise phones
         if not phones or not text:
-            self._counts["left out for having no words"] += 1
+            self._counts["rows without words left out"] += 1
             return []
         if len(tokens) + len(phones) <= self._room:
             return [{"key": text_key(text), "tokens": tokens, "phones": phones}]
-        sentences = _SENTENCE_END.split(text)
+        sentences = split_sentences(text)
         labels = label_phones(self._labeller, sentences) if self._labeller else _divide(phones, sentences)
-        pairs = []
+        pairs, left_out = [], 0
         for sentence, own_tokens, own in zip(sentences, self._chat.encode(sentences), labels, strict=True):
             if isinstance(own, RowError) or len(own_tokens) + len(own) > self._room:
-                self._counts["sentences left out of a split row"] += 1
+                left_out += 1
             elif own:
                 pairs.append({"key": text_key(sentence), "tokens": own_tokens, "phones": own})
         if not pairs:
-            self._counts["sentences left out of a split row"] -= len(sentences)
             raise RowError(f"too long: it has no sentence that fits max_length, {self._task.max_length}")
-        self._counts["split at sentences"] += 1
+        self._counts.update({"rows split at sentences": 1, "sentences of those rows left out": left_out})
         return pairs
 
     def take_counts(self) -> dict[str, Counter[str]]:

@@ -42,7 +42,11 @@ class ChatFormat:
         tokenizer.no_truncation()
         tokenizer.no_padding()
         self._t2p, self._p2t, self._reply = self.encode(
-            [f"{TURN_START}user\n{T2P_PROMPT}", f"{TURN_START}user\n{P2T_PROMPT}", f"{TURN_END}\n{TURN_START}assistant\n"]
+            [
+                f"{TURN_START}user\n{T2P_PROMPT}",
+                f"{TURN_START}user\n{P2T_PROMPT}",
+                f"{TURN_END}\n{TURN_START}assistant\n",
+            ]
         )
         # From here on, a control token that is written in a user's text stays text.
         tokenizer.encode_special_tokens = True

@@ -47,6 +47,8 @@ def extend_model(model: Any, tokenizer: Any) -> list[int]:
     grow_embeddings(model, len(tokenizer))
     for weight in {model.get_input_embeddings().weight, model.get_output_embeddings().weight}:
         for token in new:
-            spelt = [number for text in _SPELLINGS[token] for number in tokenizer.encode(text, add_special_tokens=False)]
+            spelt = [
+                number for text in _SPELLINGS[token] for number in tokenizer.encode(text, add_special_tokens=False)
+            ]
             weight[tokenizer.convert_tokens_to_ids(token)] = weight[spelt].float().mean(0)
     return sorted(tokenizer.convert_tokens_to_ids(list({*phones.TOKENS, *new})))

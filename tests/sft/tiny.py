@@ -1,10 +1,16 @@
 """A tiny real Qwen3 and its tokenizer, built offline."""
 
+import random
+
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 
-WORDS = "the a cat dog sat ran on red big sun we see it is my you go home now fish".split()  # noqa: SIM905
+from pnm_ray.run.options import RunOptions
+from pnm_ray.sft.job import run_training
+from pnm_ray.sft.recipe import SftRecipe
+
+WORDS = "the a cat dog sat ran on red big sun we see it is my you go home now fish".split()
 PROMPTS = ["user\nConvert to ARPABET phonemes:\n", "Convert ARPABET phonemes to text:\n", "assistant\n"]
 # Like Qwen3's own template, this one adds a block that the trained format must not have.
 THINKING_TEMPLATE = (
@@ -50,3 +56,23 @@ def build_tiny_qwen3(folder, tied=True, spare_rows=0, hidden=64, layers=2):
         Qwen3ForCausalLM(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
+
+
+def sentences(count, seed=0, longest=3):
+    generator = random.Random(seed)
+    return [" ".join(generator.choices(WORDS, k=generator.randint(1, longest))) for _ in range(count)]
+
+
+def train(corpus, output, model, options=None, progress=lambda *_: None, **settings):
+    usual = {"max_steps": 4, "batch_size": 4, "learning_rate": 1e-2, "warmup_steps": 1, "log_steps": 1}
+    held_out = {"eval_share": 0.1, "test_share": 0.1, "held_out_sentences": 3}
+    recipe = SftRecipe(model=str(model), precision="fp32", **usual | held_out | settings)
+    return run_training(str(corpus), str(output), recipe, options or RunOptions(runner="local", gpus=0), progress)
+
+
+def chat_prompt(tokenizer, message):
+    """As the model card asks it."""
+    conversation = [{"role": "user", "content": message}]
+    return tokenizer.apply_chat_template(
+        conversation, add_generation_prompt=True, return_tensors="pt", return_dict=True
+    )

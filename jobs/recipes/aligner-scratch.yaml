@@ -1,0 +1,6 @@
+# `pnm aligner train`: a new English aligner, as the shipped one was made. See docs/align-hmm.md.
+from_scratch: true
+steps: 4800
+round_steps: 1600
+learning_rate: 0.005
+weight_decay: 0.1
