@@ -10,8 +10,8 @@ from pnm_ray.align.hmm.states import NAT
 
 _REACH_FRAMES = 10
 # Neighbouring frames say much the same, so each counts for less than a whole observation.
-_FRAME_WEIGHT = 0.35
-_JUMP_WEIGHT = 0.2
+_FRAME_WEIGHT = 0.15
+_JUMP_WEIGHT = 0.05
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

@@ -11,7 +11,7 @@ from pnm_ray.align.hmm.states import FILLER, NAT, PAUSE, PHONE_OF
 from pnm_ray.align.hmm.viterbi import Penalties, best_path
 
 _PENALTIES = Penalties()
-_FRAMES_PER_PHONE = (4, 20)
+_FRAMES_PER_PHONE = (2, 20)
 _MAX_UNCLEAR_FRAMES = 3000
 
 

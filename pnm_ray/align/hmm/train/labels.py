@@ -13,7 +13,7 @@ from pnm_ray.align.hmm.viterbi import Penalties
 IGNORED = -100
 _BANDS = 5
 # A frame is audible if some band is this far above the pause's noise, and above this share of its own usual level.
-_OVER_NOISE, _QUIETEST = 0.8, -2.0
+_OVER_NOISE, _QUIETEST = 0.8, -2.8
 _CLEAR_PAUSE = 6
 # The frames left to the first phone after a pause, and to the last one before it.
 _SHORTEST_FIRST, _SHORTEST_LAST = 2.0, 4.5
