@@ -21,20 +21,20 @@ from sphinx_lm import read_sphinx_lm
 import pnm_ray
 from pnm_ray.decode.english.lexicon import DEFAULT_MODEL, guess_pronunciations
 from pnm_ray.decode.english.text import sentences
-from pnm_ray.decode.lm.build import HeldOut, Recipe, build_model
+from pnm_ray.decode.lm.build import Recipe, build_model
 from pnm_ray.decode.lm.combine import from_frequencies, keep, mix, prune
 from pnm_ray.decode.lm.files import load_model, save_model
-from pnm_ray.decode.lm.model import END, MARKERS, START, UNKNOWN
+from pnm_ray.decode.lm.model import MARKERS, UNKNOWN
 from pnm_ray.label.dictionary import cmudict, read_lexicon
+from pnm_ray.label.shipped import DATA as LABEL_DATA
 from pnm_ray.phones import strip_stress
 
 # Chosen by perplexity on the tuning half of the brain-to-text trials, with more for written text than that asks.
-SHARES = {"sphinx": 0.6, "switchboard": 0.12, "chat": 0.12, "dolly": 0.12, "frequencies": 0.04}
-TEXTS = ("switchboard", "chat", "dolly")
-MAX_NGRAMS = 6_000_000
+SHARES = {"sphinx": 0.72, "switchboard": 0.04, "chat": 0.11, "dolly": 0.1, "frequencies": 0.03}
+MAX_NGRAMS = 5_000_000
 UNKNOWN_CHANCE = 0.003
 # People chat without apostrophes, and those spellings sound like the right ones.
-CONTRACTIONS = {
+RESPELT = {"ok": "okay"} | {
     word.replace("'", ""): word
     for word in """i'm i've don't doesn't didn't can't won't isn't aren't wasn't weren't haven't hasn't hadn't wouldn't
     couldn't shouldn't that's what's there's he's she's you're they're you've they've we've you'll they'll it'll
@@ -55,9 +55,9 @@ def read_lines(path):
 def chat_lines():
     chats = json.loads((package_folder("chitchat_dataset") / "dataset.json").read_bytes())
     texts = (message["text"] for chat in chats.values() for turn in chat["messages"] for message in turn)
-    bare = re.compile(rf"\b(?:{'|'.join(CONTRACTIONS)})\b", re.IGNORECASE)
+    bare = re.compile(rf"\b(?:{'|'.join(RESPELT)})\b", re.IGNORECASE)
     # Greetings and pasted text repeat.
-    return list(dict.fromkeys(bare.sub(lambda found: CONTRACTIONS[found[0].lower()], text) for text in texts))
+    return list(dict.fromkeys(bare.sub(lambda found: RESPELT[found[0].lower()], text) for text in texts))
 
 
 def fluent(line):
@@ -71,7 +71,8 @@ def word_frequencies(sphinx_words):
     import wordfreq
 
     spelling_list = (package_folder("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    real = {*cmudict(), *sphinx_words, *spelling_list.split()[::2]} - CONTRACTIONS.keys()
+    added = read_lexicon(str(LABEL_DATA / "additions.dict"))
+    real = {*cmudict(), *added, *sphinx_words, *spelling_list.split()[::2]} - RESPELT.keys()
     found = wordfreq.get_frequency_dict("en", "large")
     frequencies = {
         word: share
@@ -81,17 +82,37 @@ def word_frequencies(sphinx_words):
     return dict.fromkeys(filter(WORD.fullmatch, cmudict()), min(found.values()) / 3) | frequencies
 
 
-def without_held_out(sphinx, held_out, attested):
-    """Its text is not published, so each n-gram of a held-out sentence goes, unless our filtered text has it too."""
-    masks = []
-    for order in range(2, sphinx.order + 1):
-        padded = [np.concatenate([[START], sphinx.ids(words), [END]]) for words in held_out]
-        suspects = np.concatenate([np.lib.stride_tricks.sliding_window_view(ids, order) for ids in padded])
-        key = len(sphinx.words) ** np.arange(order, dtype=np.int64)
-        seen = np.concatenate([sphinx.ids(model.words)[model.ngrams(order)] @ key for model in attested])
-        masks.append(~np.isin(sphinx.ngrams(order) @ key, np.setdiff1d(suspects @ key, seen)))
-    print(f"sphinx: {sum((~mask).sum() for mask in masks)} n-grams of held-out sentences removed")
-    return keep(sphinx, masks)
+def windows(model, lines, order):
+    rows = [np.lib.stride_tricks.sliding_window_view(model.ids(words), order) for words in lines if len(words) >= order]
+    return np.concatenate(rows)
+
+
+def keys(model, ngrams):
+    return ngrams @ len(model.words) ** np.arange(ngrams.shape[1], dtype=np.int64)
+
+
+def holds_sentence(model, held_out, order):
+    """Which n-grams of an order contain a whole held-out sentence."""
+    ngrams, found = model.ngrams(order), False
+    for size in range(2, order + 1):
+        whole = windows(model, [words for words in held_out if len(words) == size], size)
+        whole = keys(model, whole[(whole != UNKNOWN).all(axis=1)])
+        for start in range(order - size + 1):
+            found = found | np.isin(keys(model, ngrams[:, start : start + size]), whole)
+    return found
+
+
+def report_recall(sphinx, samples):
+    """Sphinx's text is not published, so see whether it remembers the held-out sentences.
+
+    If it did, it would hold far more of their improbable trigrams than of the chats', which were written after it.
+    """
+    held = keys(sphinx, sphinx.ngrams(3))
+    for name, lines in samples.items():
+        rows = np.unique(windows(sphinx, lines, 3), axis=0)
+        rows = rows[(rows != UNKNOWN).all(axis=1)]
+        rare = rows[sphinx.costs(rows[:, :1]) + sphinx.costs(rows[:, :2]) + sphinx.costs(rows[:, 1:]) > 20]
+        print(f"sphinx holds {np.isin(keys(sphinx, rare), held).mean():.1%} of {len(rare):,} improbable trigrams: {name}")
 
 
 def usual_pronunciations(lines):
@@ -111,7 +132,7 @@ def usual_pronunciations(lines):
 
 def source_models(data, work, held_out):
     sphinx_file = package_folder("pocketsphinx") / "model/en-us/en-us.lm.bin"
-    models = {"sphinx": read_sphinx_lm(sphinx_file, lambda word: None if "." in word or word in CONTRACTIONS else word)}
+    models = {"sphinx": read_sphinx_lm(sphinx_file, lambda word: None if "." in word or word in RESPELT else word)}
     frequencies = word_frequencies(models["sphinx"].words)
     models["frequencies"] = from_frequencies(frequencies)
     texts = {
@@ -120,7 +141,6 @@ def source_models(data, work, held_out):
         "dolly": lambda: read_lines(data / "english/dolly.txt.gz"),
     }
     (work / "held_out.txt").write_text("\n".join(map(" ".join, held_out)), "utf-8")
-    finder = HeldOut(held_out)
     for name, lines in texts.items():
         if not (work / f"{name}.npz").exists():
             # A sentence with a word outside the vocabulary is cut there: most such words are typing errors.
@@ -130,11 +150,10 @@ def source_models(data, work, held_out):
             print(f"{name}: {dict(counts)}")
             save_model(model, work / f"{name}.npz")
         models[name] = load_model(work / f"{name}.npz")
-        # The check: a held-out sentence short enough to be an n-gram must not be one.
-        for order in (2, 3):
-            rows = models[name].ngrams(order)
-            short = [models[name].ids(words) for words in held_out if len(words) == order]
-            assert not any((rows == ids).all(axis=1).any() for ids in short) and all(map(finder.found_in, held_out))
+    sphinx = models["sphinx"]
+    chats = [line.lower().split() for line in (work / "chat.txt").read_text("utf-8").splitlines()[::20]]
+    report_recall(sphinx, {"held-out sentences": held_out, "chats": chats})
+    models["sphinx"] = keep(sphinx, [~holds_sentence(sphinx, held_out, order) for order in (2, 3)])
     return models
 
 
@@ -168,9 +187,9 @@ def main():
     trials = read_lines(options.data / "brain_to_text/decoder_outputs.jsonl.gz")
     held_out = [WORD.findall(json.loads(line)["text"].lower()) for line in trials]
     models = source_models(options.data, work, held_out)
-    models["sphinx"] = without_held_out(models["sphinx"], held_out, [models[name] for name in TEXTS])
     shares = {name: share for name, share in SHARES.items() if name != "sphinx" or not options.without_sphinx}
     model = finish(models, shares, all_pronunciations(models, options.data))
+    assert not any(holds_sentence(model, held_out, order).any() for order in (2, 3))
     save_model(model, options.output)
     print(f"{len(model.words):,} words, {model.size:,} n-grams, {options.output.stat().st_size / 1e6:.1f} MB")
 

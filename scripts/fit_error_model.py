@@ -5,6 +5,7 @@
 Some 2,000 errors cannot fill a 41 x 41 table, so each probability is log-linear in phonetic features.
 """
 
+import functools
 import gzip
 import itertools
 import json
@@ -15,13 +16,13 @@ from scipy import optimize, sparse
 from sklearn.feature_extraction import DictVectorizer
 
 from pnm_ray.decode.english.errors import save_error_model
-from pnm_ray.decode.search.channel import ErrorModel
+from pnm_ray.decode.search.channel import PLACES, ErrorModel, place_in_word
 from pnm_ray.phones import ID_SYMBOLS, SILENCE_ID, VOWELS, parse_ids
 
 SIZE = len(ID_SYMBOLS)
 DECODERS = ("gru", "transformer")
 # Each phone's place in the mouth, and its manner or, for a vowel, its height.
-PLACES = {
+ARTICULATIONS = {
     "lips": "P B M W", "teeth": "F V", "tongue": "TH DH", "ridge": "T D N S Z L", "palate": "SH ZH CH JH Y",
     "velum": "K G NG", "throat": "HH", "curled": "R ER", "front": "IY IH EY EH AE", "middle": "AH AY AW AA",
     "back": "UW UH OW AO OY", "pause": "|", "none": "BLANK",
@@ -33,7 +34,7 @@ MANNERS = {
 VOICELESS = set("P T K F TH S SH CH HH".split())
 PLACE, MANNER = (
     [next(name for name, members in table.items() if symbol in members.split()) for symbol in ID_SYMBOLS]
-    for table in (PLACES, MANNERS)
+    for table in (ARTICULATIONS, MANNERS)
 )
 KIND = ["none", *("vowel" if symbol in VOWELS else "consonant" for symbol in ID_SYMBOLS[1:-1]), "pause"]
 # The variance of each weight's prior.
@@ -58,6 +59,17 @@ def confusion_features(said, written):
     ]
 
 
+def placed_features(place, said, written):
+    if said == written:
+        return [("kept", place, KIND[said]), ("kept", place, MANNER[said]), ("kept", place, said)]
+    return [
+        ("kinds", place, KIND[said], KIND[written]),
+        ("manners", place, MANNER[said], MANNER[written]),
+        ("written", place, written),
+        ("pair", place, said, written),
+    ]
+
+
 def gap_features(before, after, phone):
     kinds = (KIND[before], KIND[after], KIND[phone])
     return [
@@ -75,8 +87,9 @@ def gap_features(before, after, phone):
     ]
 
 
-def design(features, dimensions):
-    cells = itertools.product(range(SIZE), repeat=dimensions)
+@functools.cache
+def design(features, *shape):
+    cells = np.ndindex(shape)
     rows = DictVectorizer().fit_transform(dict.fromkeys(map(str, features(*cell)), 1) for cell in cells)
     return sparse.csr_array(rows)
 
@@ -112,7 +125,7 @@ def align(said, written, costs):
 
 
 def fit_error_model(pairs):
-    pair_design, gap_design = design(confusion_features, 2), design(gap_features, 3)
+    pair_design, gap_design = design(confusion_features, SIZE, SIZE), design(gap_features, SIZE, SIZE, SIZE)
     confusion = ErrorModel.generic(ID_SYMBOLS[1:-1], VOWELS).confusion
     for _ in range(2):
         costs = (-np.log(confusion)).tolist()
@@ -124,6 +137,7 @@ def fit_error_model(pairs):
         confusion /= confusion.sum(axis=1, keepdims=True)
 
     drops, phones, insertions, gaps = np.zeros((4, SIZE, SIZE, SIZE))
+    counts = np.zeros((PLACES, SIZE, SIZE))
     for path in paths:
         written = [SILENCE_ID, *(phone for _, phone in path if phone), SILENCE_ID]
         at = 0
@@ -131,13 +145,17 @@ def fit_error_model(pairs):
             before, after = written[at], written[at + 1 + bool(phone)]
             gaps[before, written[at + 1], 1:] += 1
             if said:
+                counts[place_in_word(before, after, SILENCE_ID), said, phone] += 1
                 phones[before, after, said] += 1
                 drops[before, after, said] += not phone
             else:
                 insertions[before, after, phone] += 1
             at += bool(phone)
+    expected = counts.sum(axis=2, keepdims=True) * confusion
+    placed = confusion * fit(design(placed_features, *counts.shape), counts, expected)
+    placed /= placed.sum(axis=2, keepdims=True)
     dropped = np.minimum(fit(gap_design, drops, phones), 0.5)
-    return ErrorModel(confusion, dropped, fit(gap_design, insertions, gaps))
+    return ErrorModel(confusion, placed, dropped, fit(gap_design, insertions, gaps))
 
 
 def phone_pairs(rows):

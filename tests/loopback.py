@@ -1,4 +1,4 @@
-"""A real Ray head and worker nodes on 127.0.0.1, for the tests and the drills."""
+"""A real Ray head and worker nodes on loopback, for the tests and the drills."""
 
 import contextlib
 import os
@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
+# Ray swaps 127.0.0.1 for the machine's outer address, but leaves the other loopback addresses alone.
+HOST = "127.0.0.2" if sys.platform == "linux" else "127.0.0.1"
 RAY = (sys.executable, "-m", "ray.scripts.scripts")
 
 
@@ -83,27 +85,27 @@ class LoopbackCluster(contextlib.AbstractContextManager):
             self.kill_node(node)
         self._folder.cleanup()
 
-    def add_node(self, cpus=1, wrapper=(), wait=True):
+    def add_node(self, cpus=1, wrapper=()):
         """`wrapper` is a command that runs the node, such as one that hides a folder from it."""
-        return self._start(cpus, [f"--address=127.0.0.1:{self.port}"], wrapper, wait)
+        wrapper = [*wrapper, "env", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=1"]
+        return self._start(cpus, [f"--address={HOST}:{self.port}"], wrapper)
 
     def kill_node(self, node):
         kill_tree(node.pid)
         node.wait()
         self.nodes.remove(node)
 
-    def _start(self, cpus, arguments, wrapper=(), wait=True):
+    def _start(self, cpus, arguments, wrapper=()):
         log = self.home / f"node-{secrets.token_hex(4)}.log"
-        command = [*wrapper, *RAY, "start", "--block", "--disable-usage-stats", "--node-ip-address=127.0.0.1"]
+        command = [*wrapper, *RAY, "start", "--block", "--disable-usage-stats", f"--node-ip-address={HOST}"]
         command += [f"--num-cpus={cpus}", "--object-store-memory=200000000", "--min-worker-port=0"]
         command += ["--max-worker-port=0", f"--dashboard-agent-listen-port={free_port()}", *arguments]
         with log.open("wb") as sink:
             env = self.env | {"PYTHONUNBUFFERED": "1"}
             node = subprocess.Popen(command, env=env, stdout=sink, stderr=sink, start_new_session=True, cwd=self.home)
         self.nodes.append(node)
-        if wait:
-            wait_for(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None, "a Ray node")
-            assert node.poll() is None, log.read_text()
+        wait_for(lambda: "Ray runtime started" in log.read_text() or node.poll() is not None, "a Ray node")
+        assert node.poll() is None, log.read_text()
         return node
 
     def submit(self, job, *arguments):
@@ -114,4 +116,4 @@ class LoopbackCluster(contextlib.AbstractContextManager):
 
     def driver_env(self):
         """The environment of a `pnm` command that joins this cluster."""
-        return self.env | {"RAY_ADDRESS": f"127.0.0.1:{self.port}"}
+        return self.env | {"RAY_ADDRESS": f"{HOST}:{self.port}"}

@@ -83,3 +83,16 @@ def train(
     options = RunOptions(runner=runner, workers=workers, gpus=gpus, overwrite=overwrite)
     summary = job.train(data, output, chosen, encoder, options, lambda metrics: say(job.describe(metrics)))
     say(f"kit train: {summary['parameters']:,} parameters, {len(summary['history'])} epochs")
+
+
+@app.command()
+def export(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="The OUTPUT of `pnm kit train`.")],
+    output: Output,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a trained model as INT8 ONNX and JSON weights, with its vocabulary and tables."""
+    from pnm_ray.kit import export
+
+    for name, size in export.export(model, output, overwrite)["bytes"].items():
+        say(f"{size / 1e6:6.2f} MB {name}")

@@ -9,8 +9,9 @@ from typing import Any
 import pyarrow as pa
 
 from pnm_ray.decode.search.channel import Heard
-from pnm_ray.decode.search.decoder import Decoder, Settings, Suggestion
+from pnm_ray.decode.search.decoder import Decoder, Suggestion
 from pnm_ray.decode.search.lattice import Hypothesis, join
+from pnm_ray.decode.search.settings import Settings
 from pnm_ray.decode.task import NBEST_TYPE, DecodeTask
 from pnm_ray.errors import RowError
 from pnm_ray.task import ERROR, Stage

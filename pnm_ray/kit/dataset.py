@@ -1,6 +1,6 @@
 """A prepared folder: aligned lexicons and annotated sentences as JSON Lines, and the aligners."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -9,6 +9,7 @@ from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.kit.files import read_bytes, read_jsonl
 from pnm_ray.kit.records import Direction, Sentence, Symbols, Token
+from pnm_ray.kit.vocabulary import Word
 
 VERSION = 1
 MANIFEST = "dataset.json"
@@ -54,6 +55,17 @@ def read_pairs(folder: str, direction: Direction, split: str) -> list[Pair]:
         source, target = (letters, phones) if direction == "g2p" else (phones, letters)
         pairs.append(Pair(source, target, row["labels"], row["pos"], row["morph"]))
     return pairs
+
+
+def word_of(pair: Pair, direction: Direction) -> Word:
+    return "".join(pair.source) if direction == "g2p" else pair.source
+
+
+def readings_by_word(pairs: Iterable[Pair], direction: Direction) -> dict[Word, list[Symbols]]:
+    readings: dict[Word, list[Symbols]] = {}
+    for pair in pairs:
+        readings.setdefault(word_of(pair, direction), []).append(pair.target)
+    return readings
 
 
 def read_sentences(folder: str, split: str) -> list[Sentence]:

@@ -11,7 +11,7 @@ from pnm_ray.errors import PnmError
 DATA = Path(__file__).parents[1] / "data"
 _FILE = DATA / "en_errors.npz"
 _VERSION = 1
-_TABLES = ("confusion", "dropped", "inserted")
+_TABLES = ("confusion", "placed", "dropped", "inserted")
 
 
 @cache
@@ -20,8 +20,8 @@ def error_model() -> ErrorModel:
     with np.load(_FILE, allow_pickle=False) as arrays:
         if arrays["version"] != _VERSION:
             raise PnmError(f"{_FILE} belongs to another version of pnm_ray; reinstall the package")
-        confusion, dropped, inserted = (np.exp(-arrays[name].astype(np.float64)) for name in _TABLES)
-    return ErrorModel(confusion / confusion.sum(axis=1, keepdims=True), dropped, inserted)
+        confusion, *in_context = (np.exp(-arrays[name].astype(np.float64)) for name in _TABLES)
+    return ErrorModel(confusion / confusion.sum(axis=1, keepdims=True), *in_context)
 
 
 def save_error_model(model: ErrorModel) -> None:

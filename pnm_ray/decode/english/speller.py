@@ -7,7 +7,7 @@ from pnm_ray.decode.english.errors import DATA, error_model
 from pnm_ray.decode.lm.files import load_model
 from pnm_ray.decode.lm.model import MARKERS
 from pnm_ray.decode.search.channel import Heard
-from pnm_ray.decode.search.kernel import Limits
+from pnm_ray.decode.search.settings import Settings
 from pnm_ray.decode.search.lattice import Lattice
 from pnm_ray.decode.search.lexicon import Lexicon
 from pnm_ray.decode.search.vocabulary import Vocabulary
@@ -16,13 +16,15 @@ from pnm_ray.phones import ARPABET, PHONE_IDS
 # Its words look like `ph:F` and `x:K_S`.
 MODEL = DATA / "en_speller.npz"
 
+_SETTINGS = Settings(lm_weight=1.0, word_cost=0.0, rarity_refund=0.0, beam=20.0, max_tokens=16, node_beam=12.0)
+
 
 @cache
 def _vocabulary() -> Vocabulary:
     model = load_model(MODEL)
     units = model.words[len(MARKERS) :]
     lexicon = Lexicon(ARPABET, units, [unit.partition(":")[2].replace("_", " ") for unit in units])
-    return Vocabulary(lexicon, model, Limits(1.0, 20.0, 16, 12.0, 12))
+    return Vocabulary(lexicon, model, _SETTINGS)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -32,7 +34,7 @@ def _spell(ids: bytes) -> str:
     drop[:, -1] = 0
     last = vocabulary.search((emit, drop), [], vocabulary.lm.start_state, True, False)
     path = Lattice(vocabulary.workspace).best_path(last)
-    return "".join([vocabulary.spelling(unit).partition(":")[0] for unit, _ in path])
+    return "".join([vocabulary.spellings[unit].partition(":")[0] for unit, _ in path])
 
 
 def spell(phones: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ _NOT_SHORTENED = "".join(rf"(?<!\b{title}\.)" for title in (*_TITLES, "[A-Z]", r
 _SENTENCE_END = re.compile(rf"""[.?!](?={_NOT_SHORTENED})["”')]*\s+|\n""")
 _WORD = re.compile(r"[a-zA-Z]+(?:'[a-zA-Z]+)*")
 # Numbers, symbols and abbreviations, which only the labeller can read aloud.
-_NEEDS_READING = re.compile(r"[\d$£€%&+=@°]|\.\s*\w")
+_NEEDS_READING = re.compile(r"[\d$£€%&+=@°]|\.\s*\w|[A-Z]{2}")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 
 

@@ -1,5 +1,6 @@
 """The ARPA text format, as KenLM and SRILM write it. Arrow does the parsing, so large files load quickly."""
 
+import itertools
 import re
 from typing import Any
 
@@ -26,7 +27,7 @@ def read(data: pa.Buffer) -> NgramModel:
         raise ValueError("it stops before \\end\\")
     promised = dict(re.findall(rb"ngram\s+(\d+)\s*=\s*(\d+)", bytes(text[: headings[0].start()])))
     ngrams, numbers = [], []
-    for order, (heading, following) in enumerate(zip(headings, headings[1:], strict=False), 1):
+    for order, (heading, following) in enumerate(itertools.pairwise(headings), 1):
         section = text[heading.end() : following.start()]
         if order == 1:
             names = [name for block in _blocks(section) for name in _fields(block, 1)[0][0].to_pylist()]

@@ -1,6 +1,7 @@
 """`pnm lm build`: a language model from a corpus, with other models and word frequencies mixed in."""
 
 import contextlib
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -57,7 +58,7 @@ class HeldOut:
             return tuple(words) in self._by_opening
         return any(
             tuple(words[at : at + len(held)]) == held
-            for at, pair in enumerate(zip(words, words[1:], strict=False))
+            for at, pair in enumerate(itertools.pairwise(words))
             if pair in self._by_opening
             for held in self._by_opening[pair]
         )

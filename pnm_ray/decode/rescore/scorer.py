@@ -36,11 +36,11 @@ class _Tree:
 
 
 class SentenceScorer:
-    def __init__(self, model: Any, tokenizer: Any, opening: str = "") -> None:
-        """Sentences are read as following `opening`."""
+    def __init__(self, model: Any, tokenizer: Any, opening: str) -> None:
+        """Sentences are read as following `opening`, which is not empty."""
         self._model, self._tokenizer, self._opening = model, tokenizer, opening
-        marks = [token for token in (tokenizer.bos_token_id, tokenizer.eos_token_id) if token is not None]
-        self._start = marks[:1] or self._encode(["\n"])[0]
+        # Only a model that was trained with a start token gets one: a chat model's opens a turn, not a text.
+        self._start = [token for token in tokenizer("a")["input_ids"][:1] if token == tokenizer.bos_token_id]
         self._ends = sorted({tokens[-1] for tokens in self._encode([f"a{end}" for end in _SENTENCE_ENDS])})
         self._longest = getattr(model.config, "max_position_embeddings", None) or _TREE_TOKENS
         self.shares_beginnings = False

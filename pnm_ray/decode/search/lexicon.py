@@ -77,6 +77,12 @@ class Lexicon:
         padded = np.frombuffer(edge * 2 + ids + edge, np.uint8)
         return float(self._sound_costs[padded[:-2], padded[1:-1], padded[2:]].sum())
 
+    def least(self, values: np.ndarray) -> np.ndarray:
+        """For each branch, the least of the `values` of the items that end there, or infinity."""
+        least = np.full(len(self._parent), np.inf, np.float32)
+        np.minimum.at(least, self._branch, values.astype(np.float32))
+        return least
+
     def compile(self, lm_words: np.ndarray, costs: np.ndarray, guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The search's branches and entries, given each item's id in the model, own cost and cost without context."""
         size = len(self._parent)
@@ -84,8 +90,7 @@ class Lexicon:
         entries = np.zeros(len(order), ENTRY)
         entries["word"], entries["lm_word"] = order, lm_words[order]
         entries["cost"], entries["guess"] = costs[order], guesses[order]
-        ahead = np.full(size, np.inf, np.float32)
-        np.minimum.at(ahead, self._branch, guesses.astype(np.float32))
+        ahead = self.least(guesses)
         for start, end in zip(self._depths[-2:0:-1], self._depths[:1:-1], strict=True):
             np.minimum.at(ahead, self._parent[start:end], ahead[start:end].copy())
         trie = np.zeros(size + 1, BRANCH)

@@ -1,7 +1,7 @@
 """A lexicon joined to a language model: everything that one search needs but its input."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from numba import njit
 from pnm_ray.decode.lm.model import UNKNOWN, NgramModel
 from pnm_ray.decode.search import kernel
 from pnm_ray.decode.search.lexicon import Lexicon
+from pnm_ray.decode.search.settings import Settings
 
 MAX_SLOTS = 320
 _NO_OFFERS = np.zeros(0, kernel.OFFER)
@@ -19,8 +20,8 @@ _NO_OFFERS = np.zeros(0, kernel.OFFER)
 class Offer(NamedTuple):
     """A word, from the lexicon or not, for the slots from `start` to `end`. Its cost includes reading them."""
 
-    end: int
     start: int
+    end: int
     lm_word: int
     cost: float
     # None stands for a new word, which is spelt only if it is chosen.
@@ -28,12 +29,11 @@ class Offer(NamedTuple):
 
 
 @njit(cache=True, _nrt=False)
-def _look_up(trie: np.ndarray, entries: np.ndarray, ids: np.ndarray, boundary: int, guesses: np.ndarray) -> None:
+def _look_up(trie: np.ndarray, values: np.ndarray, ids: np.ndarray, boundary: int, found: np.ndarray) -> None:
     word, branch = 0, 0
     for phone in ids:
         if phone == boundary:
-            known = branch > 0 and trie[branch].first_entry < trie[branch + 1].first_entry
-            guesses[word] = entries[trie[branch].first_entry].guess if known else np.inf
+            found[word] = values[branch] if branch > 0 else np.inf
             word, branch = word + 1, 0
         elif phone and branch >= 0:
             parent, branch = branch, -1
@@ -44,32 +44,40 @@ def _look_up(trie: np.ndarray, entries: np.ndarray, ids: np.ndarray, boundary: i
 
 
 class Vocabulary:
-    def __init__(self, lexicon: Lexicon, lm: NgramModel, limits: kernel.Limits, word_cost: float = 0.0) -> None:
-        self.lexicon, self.lm, self._limits = lexicon, lm, limits
+    def __init__(self, lexicon: Lexicon, lm: NgramModel, settings: Settings) -> None:
+        self.lexicon, self.lm, self._settings, self._limits = lexicon, lm, settings, settings.limits()
         lm_words = pc.index_in(lexicon.words, pa.array(lm.words, pa.string())).fill_null(UNKNOWN).to_numpy()
         outside = lm_words == UNKNOWN
-        self.outside_cost = limits.lm_weight * float(np.log1p(outside.sum()))
-        rarities = self.outside_cost if lexicon.rarities is None else limits.lm_weight * np.asarray(lexicon.rarities)
-        costs = lexicon.costs + word_cost + outside * rarities
-        guesses = costs + limits.lm_weight * lm.levels[0].cost[lm_words]
-        self._trie, self._entries = lexicon.compile(lm_words, costs, guesses)
+        self._outside = float(np.log1p(outside.sum()))
+        shares = outside * (self._outside if lexicon.rarities is None else np.asarray(lexicon.rarities))
+        alone = lm.levels[0].cost[lm_words]
+        costs = lexicon.costs + self._weighed(alone, shares)
+        self._trie, self._entries = lexicon.compile(lm_words, costs, costs + settings.lm_weight * alone)
+        self._rarities = lexicon.least(lexicon.costs + alone + shares)
         self._tables = lm.tables
-        self._spellings: list[str] = lexicon.words.to_pylist()
-        self.workspace = kernel.Workspace.allocate(len(self._trie), MAX_SLOTS, limits)
+        self.spellings: list[str] = lexicon.words.to_pylist()
+        self.workspace = kernel.Workspace.allocate(len(self._trie), MAX_SLOTS, self._limits)
 
-    def spelling(self, item: int) -> str:
-        return self._spellings[item]
+    def _weighed(self, alone: Any, share: Any) -> Any:
+        """A word's own cost, given its cost without context and, if the model lacks it, its `share` of `<unk>`."""
+        settings = self._settings
+        return settings.word_cost + settings.lm_weight * share - settings.rarity_refund * (alone + share)
 
-    def guesses(self, ids: bytes) -> list[float]:
-        """For each word that a boundary closes, its likeliest spelling's cost: infinity if the lexicon lacks it."""
-        guesses = np.empty(ids.count(self.lexicon.boundary))
-        _look_up(self._trie, self._entries, np.frombuffer(ids, np.uint8), self.lexicon.boundary, guesses)
-        return list(guesses.tolist())
+    def price(self, spelling: str) -> tuple[int, float]:
+        """A word's id in the model, and the own cost that it would have in the lexicon."""
+        word = self.lm.index.get(spelling, UNKNOWN)
+        return word, self._weighed(self.lm.levels[0].cost.item(word), self._outside * (word == UNKNOWN))
+
+    def rarities(self, ids: bytes) -> list[float]:
+        """For each word that a boundary closes, its commonest spelling's cost without context, or infinity."""
+        found = np.empty(ids.count(self.lexicon.boundary))
+        _look_up(self._trie, self._rarities, np.frombuffer(ids, np.uint8), self.lexicon.boundary, found)
+        return list(found.tolist())
 
     def search(
         self, costs: tuple[np.ndarray, np.ndarray], offers: Sequence[Offer], state: int, closes: bool, all_arcs: bool
     ) -> int:
-        """Run `kernel.search`. In the lattice, `offers`, which are sorted, are the words -2, -3 and so on."""
+        """Run `kernel.search`. In the lattice, `offers`, sorted by their ends, are the words -2, -3 and so on."""
         if len(costs[0]) > MAX_SLOTS:
             raise ValueError(f"a search takes at most {MAX_SLOTS} slots")
         rows = [(offer.start, offer.end, -2 - at, offer.lm_word, offer.cost) for at, offer in enumerate(offers)]

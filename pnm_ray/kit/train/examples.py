@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.dataset import TEXT, Pair
+from pnm_ray.kit.dataset import TEXT, Pair, word_of
 from pnm_ray.kit.records import ABSENT, MAX_SYMBOLS, MORPH_FEATURES, Direction, Sentence, Symbols, Token, repeats
 from pnm_ray.kit.vocabulary import (
     LIAISON,
@@ -37,10 +37,6 @@ def _flat(rows: Iterable[Iterable[int]]) -> np.ndarray:
 
 def _starts(rows: Iterable[Sequence[Any]]) -> np.ndarray:
     return np.cumsum([0, *map(len, rows)])
-
-
-def word_of(pair: Pair, direction: Direction) -> Word:
-    return "".join(pair.source) if direction == "g2p" else pair.source
 
 
 def lexicon_hints(pairs: Iterable[Pair], direction: Direction) -> dict[str, list[str]]:

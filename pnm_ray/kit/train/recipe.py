@@ -49,7 +49,8 @@ class KitRecipe(Recipe):
     seed: NonNegativeInt = 0
     lexicon: LexiconPhase = LexiconPhase()
     sentences: SentencePhase = SentencePhase()
-    # Of the joint n-gram model that reranks the network's readings of lone words. 0 leaves it out.
-    ngram_order: Annotated[int, Field(ge=0, le=8)] = 6
+    # The size and order of the joint n-gram model that reranks readings of lone words. A size of 0 leaves it out.
+    ngrams: NonNegativeInt = 100_000
+    ngram_order: Annotated[int, Field(ge=2, le=6)] = 6
     # The most words whose lexicon readings are kept because the model misreads them.
-    corrections: NonNegativeInt = 20_000
+    corrections: NonNegativeInt = 5000

@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from pnm_ray.label.bulk.arrays import Growing, Spans, int_values, offsets_of, string_array, string_parts
+from pnm_ray.label.bulk.arrays import Growing, Spans, offsets_of, string_parts
+from pnm_ray.label.bulk.recent import ShortStringCache
 
 # The id of the empty piece, which stands beyond both ends of every row.
 EDGE = 0
@@ -37,13 +38,15 @@ class Vocabulary:
         ids = np.fromiter(map(self._ids.get, keys, repeat(-1)), np.int32, len(keys))
         missing = np.flatnonzero(ids < 0)
         if missing.size:
-            absent = [keys[index] for index in missing.tolist()]
+            absent = list(map(keys.__getitem__, missing.tolist()))
             new = list(dict.fromkeys(absent))
             if learn:
                 learn(new)
-            self._ids.update(zip(new, range(len(self.keys), len(self.keys) + len(new)), strict=True))
+            numbers = range(len(self.keys), len(self.keys) + len(new))
+            self._ids.update(zip(new, numbers, strict=True))
             self.keys += new
-            ids[missing] = [self._ids[key] for key in absent]
+            repeats = len(new) < len(absent)
+            ids[missing] = list(map(self._ids.__getitem__, absent)) if repeats else np.arange(numbers.start, numbers.stop)
         return ids
 
     def column(self, describe: Callable[[list[Any]], ArrayLike]) -> np.ndarray:
@@ -101,6 +104,7 @@ class Splitter:
         self.chunks = Vocabulary()
         self._cut = cut
         self._spaces_only = spaces_only
+        self._chunk_ids = ShortStringCache(lambda chunks: self.chunks.ids(chunks, self._learn))
         self._spans = Spans()
         self._piece_ids = Growing(np.int32)
         self._piece_offsets = Growing(np.int32, 2)
@@ -114,8 +118,7 @@ class Splitter:
         np.greater(space[:-1], space[1:], out=begins[1:-1])
         begins[row_bytes] = True
         chunk_bytes = np.flatnonzero(begins)
-        encoded = string_array(chunk_bytes, data).dictionary_encode()
-        chunks = self.chunks.ids(encoded.dictionary.to_pylist(), self._learn).take(int_values(encoded.indices))
+        chunks = self._chunk_ids(chunk_bytes, data)
         row_chunks = np.searchsorted(chunk_bytes, row_bytes)
         items, chunk_pieces = self._spans.items(chunks)
 
@@ -132,15 +135,18 @@ class Splitter:
             return data == 0x20
         space = data <= 0x20
         leads = np.flatnonzero(data >= 0xC2)
+        if not leads.size:
+            return space
         first, second, third = (data.take(leads + step, mode="clip").astype(np.int32) for step in range(3))
         space[leads[(first == 0xC2) & (second == 0xA0)] + 1] = True
         space[leads[np.isin(first << 16 | second << 8 | third, _WIDE_SPACES)] + 2] = True
         return space
 
     def _learn(self, chunks: list[str]) -> None:
-        cuts = [self._cut(chunk) for chunk in chunks]
-        flat = list(chain.from_iterable(cuts))
-        self._spans.add([len(cut) for cut in cuts])
-        self._piece_ids.extend(self.vocabulary.ids([piece for piece, _, _ in flat]))
-        self._piece_offsets.extend([offset for _, start, end in flat for offset in (start, end)])
-        self._chunk_lengths.extend([len(chunk) for chunk in chunks])
+        cuts = list(map(self._cut, chunks))
+        fields: list[Any] = list(chain.from_iterable(chain.from_iterable(cuts)))
+        self._spans.add(list(map(len, cuts)))
+        self._piece_ids.extend(self.vocabulary.ids(fields[::3]))
+        del fields[::3]
+        self._piece_offsets.extend(fields)
+        self._chunk_lengths.extend(list(map(len, chunks)))

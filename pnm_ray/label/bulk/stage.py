@@ -1,8 +1,10 @@
 """The frame of a labelling stage. A rule set says how to cut a chunk, read a piece and choose by context."""
 
+import gc
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,18 @@ MAX_ROW_BYTES = 16 << 20
 # What has been learnt is forgotten past either bound, which keeps memory flat on a corpus of any size.
 MAX_CACHED_ITEMS = 1_000_000
 MAX_CACHED_CHARACTERS = 16_000_000
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Learning makes many lasting tuples and no cycles. Searching them for garbage took a sixth of a cold run."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 class BulkStage(Stage):
@@ -70,14 +84,15 @@ class BulkStage(Stage):
                 self._forget()
                 chunks = self._split.chunks.keys
             known = len(chunks)
-            pieces = self._split(texts[start:end])
-            self._characters += sum(map(len, chunks[known:]))
             try:
-                chosen = self.choose(pieces)
+                with _collector_paused():
+                    pieces = self._split(texts[start:end])
+                    chosen = self.choose(pieces)
             except Exception:
                 # The piece at fault would be read again, and fail again, with every later batch.
                 self._forget()
                 raise
+            self._characters += sum(map(len, chunks[known:]))
             yield pieces, chosen
 
     def take_counts(self) -> dict[str, Counter[str]]:

@@ -13,8 +13,9 @@ _START, _END = 2, 3
 _MAX_PHONES = 20
 _LETTERS = bytes(code - ord("a") + 3 if ord("a") <= code <= ord("z") else _UNKNOWN_LETTER for code in range(256))
 _PHONES = ["", "", "", "", *sorted(phone for phone in UNSTRESSED if phone not in VOWELS or phone == "UW")]
-# Small enough for a step's arrays to stay in the processor's cache.
-_BATCH = 256
+# Words are batched so that late steps still have many, and a step is done in blocks that stay in the processor's cache.
+_BATCH = 2048
+_BLOCK = 256
 # A matrix product rounds differently with its batch size. A choice closer than this is made again on the word alone,
 # as g2p_en makes it, so that the batch never changes a result.
 _CLOSE_CALL = 1e-3
@@ -29,9 +30,16 @@ class _Cell:
         self._bias = weights[f"{side}_b_hh"]
         self.size = len(self._weight)
 
-    def step(self, symbols: np.ndarray, state: np.ndarray) -> np.ndarray:
+    def step(self, symbols: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """Advance `states` in place."""
+        size = -(-len(states) // -(-len(states) // _BLOCK))
+        for start in range(0, len(states), size):
+            self._advance(symbols[start : start + size], states[start : start + size])
+        return states
+
+    def _advance(self, symbols: np.ndarray, state: np.ndarray) -> None:
         size = self.size
-        inputs = self._inputs[symbols]
+        inputs = self._inputs.take(symbols, axis=0)
         hidden = state @ self._weight
         hidden += self._bias
         gates = inputs[:, : 2 * size] + hidden[:, : 2 * size]
@@ -39,8 +47,12 @@ class _Cell:
         gates += 1
         np.divide(1, gates, out=gates)
         reset, update = gates[:, :size], gates[:, size:]
-        new = np.tanh(inputs[:, 2 * size :] + reset * hidden[:, 2 * size :])
-        return (1 - update) * new + update * state
+        new = reset * hidden[:, 2 * size :]
+        new += inputs[:, 2 * size :]
+        np.tanh(new, out=new)
+        new *= 1 - update
+        state *= update
+        state += new
 
 
 class Gru:

@@ -6,7 +6,7 @@ The pieces of one written token, such as `$`, `3` and `bn`, all carry the offset
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 
 from pnm_ray.label.bulk.pieces import Cut
 from pnm_ray.label.spoken.characters import SUPERSCRIPTS, fold_with_places
@@ -111,9 +111,10 @@ def split_key(key: str) -> tuple[str, str]:
 
 
 class Scanner:
-    def __init__(self, listed: Container[str]) -> None:
+    def __init__(self, listed: Collection[str]) -> None:
         """`listed` holds the lower-case tokens with hyphens, digits or other signs that have an entry of their own."""
         self._listed = listed
+        self._only_hyphenated = all("-" in token for token in listed)
 
     def __call__(self, chunk: str) -> list[Cut]:
         text = chunk.strip(_BLANKS) if chunk[:1] > " " else ""
@@ -124,7 +125,10 @@ class Scanner:
                 opening, word, closing = match.groups()
                 start, end = match.span(2)
                 cuts = [(_MARKS[opening], 0, 1), (word, start, end)] if opening else [(word, 0, end)]
-                return cuts + [(_MARKS[mark], place, place + 1) for place, mark in enumerate(closing, end)]
+                for mark in closing:
+                    cuts.append((_MARKS[mark], end, end + 1))
+                    end += 1
+                return cuts
             return _join_tokens(self._scan(text), text)
         folded, starts, ends = fold_with_places(text)
         found = [(kind, piece, starts[start], ends[end - 1]) for kind, piece, start, end in self._scan(folded.rstrip())]
@@ -151,6 +155,8 @@ class Scanner:
 
     def _find_listed(self, text: str) -> dict[int, int]:
         """The spans of the tokens that have their own entry, which are not cut further."""
+        if self._only_hyphenated and "-" not in text:
+            return {}
         spans = [match.span() for match in _COMPOUND.finditer(text)] if "-" in text else []
         if len(text) < 100 and (core := _CORE.fullmatch(text)):
             spans += [core.span(1), (core.start(1), max(core.end(1), core.end(2)))]

@@ -1,0 +1,1 @@
+"""Jobs on a cluster of several nodes with a real S3 server, undisturbed and under faults."""

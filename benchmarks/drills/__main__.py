@@ -1,0 +1,30 @@
+"""python -m benchmarks.drills [DRILL ...]
+
+Needs Linux, root (for mounts), SeaweedFS's `weed` on PATH, and PNM_DATA.
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+
+from benchmarks.drills import faults
+from benchmarks.drills.site import open_site
+from benchmarks.harness import print_table
+
+DRILLS = {
+    drill.__name__: drill
+    for drill in [
+        *(faults.refusals, faults.interrupt, faults.twins, faults.changed_input, faults.full_disk),
+        *(faults.outage, faults.kills, faults.secrecy),
+    ]
+}
+
+
+def run(names: list[str]) -> Iterator[tuple[str, str, float]]:
+    with open_site() as site:
+        for name in names:
+            started = time.monotonic()
+            yield name, DRILLS[name](site), time.monotonic() - started
+
+
+print_table(["drill", "result", "seconds"], run(sys.argv[1:] or list(DRILLS)))

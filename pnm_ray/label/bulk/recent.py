@@ -1,0 +1,57 @@
+"""Finding the ids of short strings without making a Python object for each."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+
+from pnm_ray.label.bulk.arrays import int_array, int_values, string_array
+
+_KEY_BYTES = 16
+_SLOT_BITS = 20
+# Below this, Python is quicker than the arrays.
+_FEW = 200
+# By a string's length, what fills its key out. UTF-8 never holds 0xFF, and a string too long for a key is all filling.
+_FILLING = np.array(
+    [[0] * length + [0xFF] * (_KEY_BYTES - length) for length in (*range(_KEY_BYTES + 1), 0)], np.uint8
+).view(np.uint64)
+_MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
+
+
+class ShortStringCache:
+    """A hash table in which the first string to reach a slot keeps it. The rest are asked of `find` each time."""
+
+    def __init__(self, find: Callable[[list[str]], np.ndarray]) -> None:
+        self._find = find
+        self._keys = np.zeros((1 << _SLOT_BITS, 2), np.uint64)
+        # One more than the id, so that an empty slot is zero and costs no memory until it is used.
+        self._ids = np.zeros(1 << _SLOT_BITS, np.int32)
+
+    def __call__(self, offsets: np.ndarray, data: np.ndarray) -> np.ndarray:
+        """The id of each of the strings that `offsets` marks out in `data`."""
+        strings = string_array(offsets, data)
+        if len(strings) < _FEW:
+            return self._find(strings.to_pylist())
+        padded = np.concatenate([data, np.zeros(_KEY_BYTES, np.uint8)])
+        windows = np.ndarray((len(data),), f"V{_KEY_BYTES}", padded, strides=(1,))
+        lengths = np.diff(offsets)
+        keys = windows[offsets[:-1]].view(np.uint64).reshape(-1, 2)
+        keys |= _FILLING.take(lengths, axis=0, mode="clip")
+        slots = keys[:, 0] * _MIXERS[0]
+        slots ^= slots >> np.uint64(29)
+        slots += keys[:, 1]
+        slots *= _MIXERS[1]
+        slots = (slots >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        ids = self._ids.take(slots) - 1
+        differs = (self._keys.take(slots, axis=0) != keys).view(np.uint16).ravel()
+        missed = np.flatnonzero((differs != 0) | (ids < 0))
+        if missed.size:
+            vacant = missed[(ids[missed] < 0) & (lengths[missed] <= _KEY_BYTES)]
+            ids[missed] = self._find_distinct(strings.take(int_array(missed)))
+            taken, firsts = np.unique(slots[vacant], return_index=True)
+            self._keys[taken], self._ids[taken] = keys[vacant[firsts]], ids[vacant[firsts]] + 1
+        return ids
+
+    def _find_distinct(self, strings: pa.Array) -> np.ndarray:
+        encoded = strings.dictionary_encode()
+        return self._find(encoded.dictionary.to_pylist()).take(int_values(encoded.indices))
