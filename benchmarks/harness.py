@@ -1,5 +1,7 @@
 """What the benchmarks share: the data folder, timers and a table printer."""
 
+import gzip
+import json
 import os
 import subprocess
 import sys
@@ -64,3 +66,17 @@ def _cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def read_lines(name: str) -> list[str]:
+    """A gzipped file of the data folder."""
+    return gzip.decompress((data_dir() / name).read_bytes()).decode().removesuffix("\n").split("\n")
+
+
+def read_records(name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in read_lines(name)]
+
+
+def trials(half: str = "report") -> list[dict[str, Any]]:
+    """Real neural-decoder output. The even rows are for tuning, and the odd rows for reporting."""
+    return read_records("brain_to_text/decoder_outputs.jsonl.gz")[("tune", "report").index(half) :: 2]

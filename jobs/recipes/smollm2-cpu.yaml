@@ -11,12 +11,12 @@ test_share: 0.04
 # With so little arithmetic to spend, many small steps and a high rate learn the most.
 batch_size: 8
 gradient_accumulation: 1
-max_steps: 760
+max_steps: 1600
 optimizer: muon
 learning_rate: 4.0e-3
 token_learning_rate: 3.0e-3
 schedule: linear
 warmup_steps: 10
 weight_decay: 0.01
-eval_steps: 190
+eval_steps: 200
 checkpoint_seconds: 120

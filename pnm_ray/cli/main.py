@@ -21,8 +21,6 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
         """Phonemise, decode and force-align speech corpora, and train the models for it."""
 
     for name in names:
-        if importlib.util.find_spec(f"pnm_ray.cli.{name}") is None:  # TEMPORARY until every command exists
-            continue
         module = importlib.import_module(f"pnm_ray.cli.{name}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name)

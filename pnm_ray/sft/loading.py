@@ -22,6 +22,8 @@ FORMAT_VERSION = 1
 # Beside an exported model: the format's version and the rules that labelled its training text.
 INFO_FILE = "pnm_sft.json"
 _ADAPTER_CONFIG = "adapter_config.json"
+# Left to itself, transformers downloads compiled kernels from the hub and runs them.
+SAFE_LOADING = {"use_safetensors": True, "trust_remote_code": False, "use_kernels": False, "output_loading_info": True}
 
 
 def model_source(name: str | os.PathLike[str]) -> str:
@@ -141,9 +143,7 @@ def load_causal_lm(
         model_info(source)
         adapter = _optional_json(source, _ADAPTER_CONFIG)
         if adapter is None:
-            model, report = AutoModelForCausalLM.from_pretrained(
-                source, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
-            )
+            model, report = AutoModelForCausalLM.from_pretrained(source, dtype=dtype, **SAFE_LOADING)
             if report["missing_keys"]:
                 raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
             return model.to(device).eval(), load_tokenizer(source)

@@ -8,6 +8,7 @@ import transformers
 from pnm_ray.align.qwen3 import mels
 from pnm_ray.align.task import DEFAULT_CHECKPOINT
 from pnm_ray.errors import PnmError
+from pnm_ray.sft.loading import SAFE_LOADING
 
 
 def choose_device(dtype: str = "auto") -> tuple[str, torch.dtype]:
@@ -26,9 +27,7 @@ def load_checkpoint(name: str, dtype: str = "auto") -> tuple[Any, Any]:
         if config.get("architectures") != ["Qwen3ASRForTokenClassification"]:
             raise PnmError(f"{name} is not a Qwen3 aligner in transformers' own format, as {DEFAULT_CHECKPOINT} is")
         processor = transformers.Qwen3ASRProcessor.from_pretrained(name, trust_remote_code=False)
-        model, report = transformers.Qwen3ASRForTokenClassification.from_pretrained(
-            name, dtype=precision, use_safetensors=True, output_loading_info=True
-        )
+        model, report = transformers.Qwen3ASRForTokenClassification.from_pretrained(name, dtype=precision, **SAFE_LOADING)
     except PnmError:
         raise
     except Exception as error:
