@@ -1,6 +1,5 @@
 """What the benchmarks share: the data folder, timers and a table printer."""
 
-import gzip
 import json
 import os
 import subprocess
@@ -10,6 +9,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 PNM = (sys.executable, "-m", "pnm_ray")
 
@@ -69,8 +70,9 @@ def _cell(value: object) -> str:
 
 
 def read_lines(name: str) -> list[str]:
-    """A gzipped file of the data folder."""
-    return gzip.decompress((data_dir() / name).read_bytes()).decode().removesuffix("\n").split("\n")
+    """A file of the data folder."""
+    with pa.input_stream(data_dir() / name) as stream:
+        return stream.read().decode().removesuffix("\n").split("\n")
 
 
 def read_records(name: str) -> list[dict[str, Any]]:

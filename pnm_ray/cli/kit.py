@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from pnm_ray.cli.jobs import Encoding, Gpus, Overwrite, Runner, Workers, progress_bar, say
+from pnm_ray.cli.jobs import Encoding, Gpus, Overwrite, Runner, Workers, say
 from pnm_ray.run.options import RunOptions
 
 app = typer.Typer(no_args_is_help=True, help="Prepare, train, evaluate and export small G2P and P2G taggers.")
@@ -83,6 +83,27 @@ def train(
     options = RunOptions(runner=runner, workers=workers, gpus=gpus, overwrite=overwrite)
     summary = job.train(data, output, chosen, encoder, options, lambda metrics: say(job.describe(metrics)))
     say(f"kit train: {summary['parameters']:,} parameters, {len(summary['history'])} epochs")
+
+
+@app.command()
+def evaluate(
+    data: Data,
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A trained or exported model, or a shipped one's name.")],
+    split: Annotated[Literal["test", "dev"], typer.Option(help="Choose settings on dev, and report test.")] = "test",
+    runtime: Annotated[Literal["auto", "onnx", "numpy", "python"], typer.Option(help="What runs the model.")] = "auto",
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
+) -> None:
+    """Score a model on held-out words and sentences: alone and in the full pipeline, seen and unseen words apart."""
+    from pnm_ray.kit.evaluate import evaluate
+
+    results = evaluate(data, model, split, runtime)
+    if as_json:
+        print(json.dumps(results, indent=2))
+        return
+    for name, scores in results.items():
+        print(name)
+        for measure, value in scores.items():
+            print(f"  {measure:<18}{value:>8{',' if measure == 'words' else '.2%'}}")
 
 
 @app.command()

@@ -39,7 +39,7 @@ class Decoder:
     def __init__(self, vocabulary: Vocabulary, runtime: Runtime, ngrams: Ngrams | None, weight: float) -> None:
         self._runtime, self._ngrams, self._weight = runtime, ngrams if weight else None, weight
         self._written = ["".join(f"{symbol}\0" for symbol in output) for output in vocabulary.outputs]
-        self._stressed = vocabulary.direction == "g2p" and any(text.endswith("1\0") for text in self._written)
+        self.stressed = vocabulary.direction == "g2p" and any(text.endswith("1\0") for text in self._written)
         self._stresses = ["1" * text.count("1\0") for text in self._written]
         self._sounds = [text.translate(dict.fromkeys(b"012")) for text in self._written]
 
@@ -75,7 +75,7 @@ class Decoder:
         return found
 
     def _chances(self, paths: Paths) -> list[tuple[float, str]]:
-        if self._stressed:
+        if self.stressed:
             paths = [(cost + _STRESS_COST * (path.translate(self._stresses) != "1"), path) for cost, path in paths]
         least = min(paths)[0]
         return [(math.exp(least - cost), path) for cost, path in paths]
@@ -85,7 +85,7 @@ class Decoder:
         path = paths[0][1]
         if len(paths) > 1:
             chances, totals = sorted(self._chances(paths), reverse=True), {}  # type: ignore[var-annotated]
-            table = self._sounds if self._stressed else self._written
+            table = self._sounds if self.stressed else self._written
             for chance, path in chances:
                 totals.setdefault(path.translate(table), [0.0, path])[0] += chance
             path = max(totals.values())[1]

@@ -9,7 +9,8 @@ from pnm_ray.decode.french.lexicon import default_model, pronunciations, search_
 from pnm_ray.decode.french.text import join
 from pnm_ray.decode.lm.files import load_model
 from pnm_ray.decode.search.channel import ErrorModel
-from pnm_ray.decode.search.decoder import Decoder, Settings, Suggestion
+from pnm_ray.decode.search.decoder import Decoder, Suggestion
+from pnm_ray.decode.search.settings import Settings
 from pnm_ray.decode.stage import DecodeStage, chosen_settings
 from pnm_ray.decode.task import DecodeTask
 from pnm_ray.errors import RowError

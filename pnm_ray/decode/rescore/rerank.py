@@ -15,15 +15,14 @@ from pnm_ray.sft.loading import load_causal_lm
 
 @dataclass(frozen=True)
 class Reranker:
-    """The defaults are tuned with SmolLM2-135M by scripts/tune_rescoring.py."""
+    """The defaults were chosen with SmolLM2-135M on the tuning half of the real trials."""
 
     scorer: SentenceScorer
     lm: NgramModel
     write: Callable[[Sequence[str]], str]
-    weight: float = 0.45
-    # For each unit of `weight`: the n-gram model's weight that is taken back, and a bonus for each word.
+    weight: float = 0.7
+    # For each unit of `weight`: the n-gram model's weight that is taken back.
     ngram_refund: float = 0.7
-    word_bonus: float = 0.0
     # Readings beyond this rank, or this far behind the best, hardly ever win.
     depth: int = 48
     margin: float = 7.0
@@ -49,7 +48,7 @@ class Reranker:
         fluencies = self.scorer([[self.sentence(words) for words, _ in found] for found in contested])
         for found, fluency in zip(contested, fluencies, strict=True):
             for at, (words, score) in enumerate(found):
-                gain = fluency[at] + self.ngram_refund * self.lm.sentence_cost(words) + self.word_bonus * len(words)
+                gain = fluency[at] + self.ngram_refund * self.lm.sentence_cost(words)
                 found[at] = Hypothesis(words, score + self.weight * float(gain))
             found.sort(key=lambda item: -item.score)
         return lists

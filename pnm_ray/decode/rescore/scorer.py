@@ -13,6 +13,8 @@ import torch
 
 _TREE_TOKENS = 384
 _BATCH_TOKENS = {"cpu": 512, "cuda": 4096}
+# A first word needs something before it to be scored.
+_OPENING = "\n"
 _SENTENCE_ENDS = (".", "?", "!", "\n")
 _PROBE = ["The cat sat on the mat", "The cat sat in a hat", "The dog ran"]
 
@@ -36,9 +38,8 @@ class _Tree:
 
 
 class SentenceScorer:
-    def __init__(self, model: Any, tokenizer: Any, opening: str) -> None:
-        """Sentences are read as following `opening`, which is not empty."""
-        self._model, self._tokenizer, self._opening = model, tokenizer, opening
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        self._model, self._tokenizer = model, tokenizer
         # Only a model that was trained with a start token gets one: a chat model's opens a turn, not a text.
         self._start = [token for token in tokenizer("a")["input_ids"][:1] if token == tokenizer.bos_token_id]
         self._ends = sorted({tokens[-1] for tokens in self._encode([f"a{end}" for end in _SENTENCE_ENDS])})
@@ -72,7 +73,7 @@ class SentenceScorer:
         first = 0
         for group in groups:
             tree = _Tree()
-            encoded = self._encode([self._opening + sentence for sentence in group])
+            encoded = self._encode([_OPENING + sentence for sentence in group])
             for tokens, number in sorted(zip(encoded, range(first, first + len(group)), strict=True)):
                 if tree.tokens and (not self.shares_beginnings or len(tree.tokens) >= min(_TREE_TOKENS, self._longest)):
                     yield tree

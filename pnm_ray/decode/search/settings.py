@@ -7,7 +7,7 @@ from pnm_ray.decode.search.kernel import Limits
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are tuned on English neural-decoder output with scripts/tune_decoder.py."""
+    """The defaults were chosen on the tuning half of the real trials: `python -m benchmarks.decode --half tune`."""
 
     lm_weight: float = 1.1
     word_cost: float = 1.2

@@ -119,6 +119,11 @@ def money(text: str, sign: str, attributive: bool = False) -> str:
     return " and ".join(parts)
 
 
+def sum_of_money(text: str) -> str:
+    """The first sum of a range, whose currency is said after the second."""
+    return amount(text.removesuffix(".00"))
+
+
 def unit(text: str, many: bool) -> str:
     forms = (unit_name(text) or "").split(", ")
     return forms[-1].replace("+", "s") if many else forms[0].replace("+", "")
@@ -176,7 +181,9 @@ def clock(text: str) -> str:
     if text.isdigit():
         text = f"{text[:-2]}:{text[-2:]}" if len(text) > 2 else f"{text}:00"
     hours, *rest = _DIGIT_RUNS.findall(text)
-    return " ".join([amount(hours), *(year(part) for part in rest[:2] if rest != ["00"])])
+    while rest[-1:] == ["00"]:
+        rest.pop()
+    return " ".join([amount(hours), *map(year, rest[:2])])
 
 
 def time(text: str) -> str:

@@ -49,6 +49,7 @@ _FORMS: dict[str, Form] = {
     "text": str.lower,
     "letters": letters,
     "amount": amounts.amount,
+    "sum": amounts.sum_of_money,
     "digits": amounts.digits,
     "year": amounts.year,
     "clock": amounts.clock,

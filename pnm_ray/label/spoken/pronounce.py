@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 
+from pnm_ray.kit.tagger import Tagger
 from pnm_ray.label.bulk.readings import MODEL, Word
 from pnm_ray.label.dictionary import DICTIONARY, LEXICON, cmudict, first, read_lexicon
-from pnm_ray.label.exact.gru import gru
 from pnm_ray.label.shipped import DATA, load_arrays, unpack_lines
 from pnm_ray.label.spoken.characters import fold
 from pnm_ray.label.spoken.morphology import (
@@ -55,7 +55,7 @@ def _guess(words: list[str]) -> list[str]:
     for spelling in spellings:
         size = -(-len(spelling) // -(-len(spelling) // _MAX_GUESSED_LETTERS))
         parts.append([spelling[start : start + size] for start in range(0, len(spelling), size)])
-    guesses = iter(gru()([part for word in parts for part in word]))
+    guesses = iter(Tagger.load("en-g2p").words([part for word in parts for part in word]))
     return [" ".join([" ".join(next(guesses)) or letter_phones(part) for part in word]).strip() for word in parts]
 
 

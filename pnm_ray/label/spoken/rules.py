@@ -24,7 +24,7 @@ _MONEY = [
     ("{rs&CURRENCY} . NUMBER [SCALE]", "{scale} {currencies}"),
     (f"CURRENCY [NUMBER] HYPHEN? {_SCALE}|dollars|dollar", "{amount}"),
     (f"CURRENCY NUMBER [{_SCALE}] dollars|dollar", "{scale}"),
-    ("CURRENCY [NUMBER] DASH CURRENCY? NUMBER", "{amount}"),
+    ("CURRENCY [NUMBER] DASH CURRENCY? NUMBER", "{sum}"),
     ("CURRENCY [NUMBER] to|and|or NUMBER SCALE", "{amount}"),
     (f"CURRENCY NUMBER [{_SCALE}] DASH CURRENCY? NUMBER", "{scale}"),
     (f"CURRENCY NUMBER {_SCALE}? [DASH] CURRENCY? NUMBER", "to"),

@@ -136,10 +136,13 @@ ABBREVIATIONS = _table(
     esp = especially; esq = esquire; pls plz = please; thx = thanks; sq = square; cf = compare; viz = namely;
     feb = february; apr = april; aug = august; sep sept = september; oct = october; nov = november; dec = december;
     tue tues = tuesday; thur thurs = thursday; fri = friday; calif = california; fla = florida; xmas = christmas;
-    aka = A K A; id = I D; ids = I D's; ai = A I; phd = P H D; phds = P H D's; bsc = B S C; msc = M S C; ph = P H"""
+    aka = A K A; id = I D; ids = I D's; ai = A I; phd = P H D; phds = P H D's; bsc = B S C; msc = M S C; ph = P H;
+    wwi = world war one; wwii = world war two"""
 )
 # Those of them that are also written in capitals.
-SHOUTED_ABBREVIATIONS = words("mr mrs dr st jr sgt capt prof vs etc inc ltd corp dept blvd feb aug sept oct nov xmas")
+SHOUTED_ABBREVIATIONS = words(
+    "mr mrs dr st jr sgt capt prof vs etc inc ltd corp dept blvd feb aug sept oct nov xmas wwi wwii"
+)
 BEFORE_NAMES = _table(
     """gen = general; col = colonel; maj = major; adm = admiral; sen = senator; rep = representative; gov = governor;
     pres = president; rev = reverend; hon = honorable; fr = father; ft = fort; det = detective; insp = inspector;

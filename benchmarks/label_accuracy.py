@@ -1,0 +1,67 @@
+"""The `spoken` rules beside g2p_en: written forms, and words that the dictionary lacks.
+
+    python -m benchmarks.label_accuracy [--show-misses]
+
+scripts/train_homographs.py prints the homographs' scores, and `pnm kit evaluate` those on held-out CMUdict words.
+"""
+
+import csv
+import sys
+from collections.abc import Iterator
+
+import pnm_ray
+from benchmarks.harness import print_table, read_lines
+from pnm_ray.kit.scores import reading_scores
+from pnm_ray.kit.tagger import Tagger
+from pnm_ray.phones import strip_stress
+
+KINDS = {"cardinal", "decimal", "fraction", "ordinal", "money", "date", "time", "measure", "range", "roman", "whitelist"}
+RULES = ("spoken", "g2p_en")
+
+
+def table(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(read_lines(name), delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def without_and(texts: list[str], rules: str) -> list[str]:
+    rows = pnm_ray.label(texts, rules=rules, words=True)
+    return [" ".join(word["phones"] for word in row["words"] if word["word"] != "and") for row in rows]
+
+
+def normalisation(show_misses: bool) -> Iterator[tuple[object, ...]]:
+    """A case is right if its phones are those of the reference's words. The rules were written on the even rows."""
+    rows = table("english/normalisation.tsv")
+    for half, name in enumerate(("even rows", "odd rows")):
+        cases = [row for row in rows[half::2] if row["kind"] in KINDS]
+        written, spoken = ([case[side] for case in cases] for side in ("written", "spoken"))
+        for rules in RULES:
+            found, wanted = (pnm_ray.label(texts, rules=rules, silence=False) for texts in (written, spoken))
+            exact = [one == other for one, other in zip(found, wanted, strict=True)]
+            loose = map(str.__eq__, without_and(written, rules), without_and(spoken, rules))
+            yield name, rules, len(cases), f"{sum(exact) / len(cases):.1%}", f"{sum(loose) / len(cases):.1%}"
+            if show_misses and rules == "spoken":
+                for case, row, right in zip(cases, pnm_ray.label(written, words=True), exact, strict=True):
+                    if not right:
+                        said = " ".join(word["word"] for word in row["words"])
+                        print(f"{case['written']}\t{case['spoken']}\t{said}", file=sys.stderr)
+
+
+def unseen_words() -> Iterator[tuple[object, ...]]:
+    answers: dict[str, list[tuple[str, ...]]] = {}
+    for row in table("english/unseen_words.tsv.gz"):
+        word, readings = row.values()
+        answers.setdefault(word, []).extend(tuple(strip_stress(own.split())) for own in readings.split("|"))
+    systems = {
+        f"--rules {rules}": [tuple(line.split()) for line in pnm_ray.label(list(answers), rules=rules, silence=False)]
+        for rules in RULES
+    }
+    systems["en-g2p alone"] = [tuple(strip_stress(found)) for found in Tagger.load("en-g2p").words(list(answers))]
+    for name, found in systems.items():
+        scores = reading_scores(list(answers.values()), found, "g2p")
+        yield name, len(found), f"{1 - scores['word accuracy']:.1%}", f"{scores['PER']:.1%}"
+
+
+if __name__ == "__main__":
+    header = ["normalisation.tsv", "rules", "cases", "right", "right, but for an `and`"]
+    print_table(header, normalisation("--show-misses" in sys.argv))
+    print_table(["unseen_words.tsv", "words", "WER", "PER"], unseen_words())

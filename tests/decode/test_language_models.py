@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+import pnm_ray
+from pnm_ray.decode.lm.combine import mix, prune
+from pnm_ray.decode.lm.estimate import estimate
+from pnm_ray.decode.lm.files import load_model, save_model
+from pnm_ray.decode.lm.model import START
+from tests.sft.tiny import build_tiny_qwen3, sentences
+
+ARPA = """\\data\\
+ngram 1=5
+ngram 2=1
+
+\\1-grams:
+-99\t<s>\t-0.5
+-1\t</s>
+-1\tTHE\t-0.25
+-1\tKNIGHT
+-3\tNIGHT
+
+\\2-grams:
+-0.1\t<s> THE
+
+\\end\\
+"""
+
+
+def trigrams(seed):
+    return estimate((text.split() for text in sentences(300, seed, longest=6)), 3)
+
+
+@pytest.mark.parametrize("change", [lambda m: m, lambda m: prune(m, 200), lambda m: mix([m, trigrams(1)], [0.3, 0.7])])
+def test_probabilities_sum_to_one_after_any_history(change):
+    model = change(trigrams(0))
+    following = [word for word in range(len(model.words)) if word != START]
+    for history in model.ngrams(2)[::9]:
+        ngrams = np.array([[*history, word] for word in following])
+        assert np.exp(-model.costs(ngrams)).sum() == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["model.npz", "model.arpa", "model.arpa.gz"])
+def test_a_saved_model_scores_as_it_did(tmp_path, name):
+    model, words = trigrams(0), ["the", "cat", "never", "sat"]
+    save_model(model, tmp_path / name)
+    assert load_model(tmp_path / name).sentence_cost(words) == pytest.approx(model.sentence_cost(words), abs=0.1)
+
+
+def test_an_arpa_file_from_elsewhere_is_used(tmp_path):
+    (tmp_path / "own.arpa").write_text(ARPA)
+    assert load_model(tmp_path / "own.arpa").sentence_cost(["the", "knight"]) == pytest.approx(2.35 * np.log(10))
+    assert pnm_ray.decode("DH AH | N AY T", lm=tmp_path / "own.arpa") == "the knight"
+
+
+def test_a_damaged_model_is_refused(tmp_path):
+    (tmp_path / "own.arpa").write_text(ARPA[:60])
+    with pytest.raises(pnm_ray.PnmError, match="own.arpa"):
+        pnm_ray.decode("DH AH", lm=tmp_path / "own.arpa")
+
+
+def test_a_model_built_from_a_corpus_changes_the_reading(pnm, tmp_path):
+    (tmp_path / "corpus.txt").write_text("Good knight.\nA good knight rode.\nThe good knight!\nSecret words here.\n")
+    (tmp_path / "held.txt").write_text("secret words\n")
+    built = pnm("lm", "build", tmp_path / "corpus.txt", tmp_path / "own.npz", "--exclude", tmp_path / "held.txt")
+    assert built.returncode == 0
+    assert "secret" not in load_model(tmp_path / "own.npz").words
+    assert pnm_ray.decode("G UH D | N AY T") == "good night"
+    assert pnm_ray.decode("G UH D | N AY T", lm=tmp_path / "own.npz") == "good knight"
+
+
+def test_rescoring_gives_each_sentence_the_models_own_score(tmp_path):
+    import torch
+
+    from pnm_ray.decode.rescore.scorer import SentenceScorer
+    from pnm_ray.sft.loading import load_causal_lm
+
+    model, tokenizer = load_causal_lm(build_tiny_qwen3(tmp_path), "cpu", torch.float32)
+    groups = [["the cat sat", "the cat ran home", "a dog"], ["we see it"]]
+    scorer = SentenceScorer(model, tokenizer)
+    assert scorer.shares_beginnings
+    ends = [tokenizer.encode(end)[0] for end in ".?!\n"]
+    for texts, scores in zip(groups, scorer(groups), strict=True):
+        for text, score in zip(texts, scores, strict=True):
+            ids = tokenizer.encode(f"\n{text}")
+            logs = model(torch.tensor([ids])).logits[0].detach().log_softmax(1)
+            wanted = logs[range(len(ids) - 1), ids[1:]].sum() + logs[-1, ends].logsumexp(0)
+            assert score == pytest.approx(float(wanted), abs=1e-3)
+
+    plain = pnm_ray.decode("T UW | R AY T", nbest=4)["nbest"]
+    rescored = pnm_ray.decode("T UW | R AY T", nbest=4, rescore=tmp_path)["nbest"]
+    assert len(rescored) == 4
+    assert rescored[0]["score"] != plain[0]["score"]

@@ -1,0 +1,73 @@
+import json
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+import pnm_ray
+from pnm_ray.phones import PHONE_IDS
+from tests.decode.logits import simulate
+
+TEXTS = ["how are you doing today", "we went to the store"]
+
+
+@pytest.fixture
+def trials():
+    return [simulate(phones, np.random.default_rng(0)) for phones in pnm_ray.label(TEXTS, rules="b2t")]
+
+
+def sil_first(logits):
+    return logits[:, [0, 40, *range(1, 40)]]
+
+
+def test_logits_log_probabilities_and_probabilities_read_alike(trials):
+    chances = [np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True) for logits in trials]
+    assert pnm_ray.decode(trials) == pnm_ray.decode(chances) == pnm_ray.decode([*map(np.log, chances)]) == TEXTS
+
+
+def test_repeats_collapse_before_blanks_are_dropped():
+    def frames(symbols):
+        return 20 * np.eye(41)[[{"_": 0, "|": 40, **PHONE_IDS}[symbol] for symbol in symbols.split()]]
+
+    assert pnm_ray.decode(frames("M M IH IH S _ S P EH L |"), correct="never") == "misspell"
+    assert pnm_ray.decode(frames("M M IH IH S S S |"), correct="never") == "miss"
+
+
+def test_a_close_second_choice_is_used():
+    said, heard = "AY | L AH V | M AY | D AO G |", "AY | L AH V | M AY | D AO NG |"
+    assert pnm_ray.decode(simulate(heard, np.random.default_rng(1), said)) == "i love my dog"
+
+
+def test_the_other_class_order_is_an_option_or_an_error(trials):
+    assert pnm_ray.decode([*map(sil_first, trials)], class_order="sil-first") == TEXTS
+    with pytest.raises(pnm_ray.RowError, match="--class-order sil-first"):
+        pnm_ray.decode(sil_first(trials[0]))
+    with pytest.raises(pnm_ray.RowError, match="--class-order sil-last"):
+        pnm_ray.decode(trials[0], class_order="sil-first")
+
+
+def test_bad_logits_cost_no_other_row(trials):
+    rows = [trials[0].tolist(), trials[0][:, :40].tolist(), (trials[0] * np.nan).tolist()]
+    table = pnm_ray.decode(pa.table({"logits": rows}))
+    assert table["decoded"].to_pylist() == [TEXTS[0], None, None]
+    assert [error.split(":")[0] for error in table["error"].to_pylist()[1:]] == ["wrong shape", "unreadable logits"]
+
+
+def test_npy_npz_and_columns(pnm, tmp_path, trials):
+    (tmp_path / "npy").mkdir()
+    for number, logits in zip((2, 10), trials, strict=True):
+        np.save(tmp_path / "npy" / f"trial_{number}.npy", logits)
+    np.savez(tmp_path / "named.npz", *trials)
+    lengths = [len(logits) for logits in trials]
+    padded = [np.resize(logits, (max(lengths) + 9, 41)) for logits in trials]
+    np.savez(tmp_path / "padded.npz", logits=np.stack(padded), lengths=lengths)
+    (tmp_path / "rows.jsonl").write_text("".join(json.dumps({"logits": logits.tolist()}) + "\n" for logits in trials))
+    for name in ("npy", "named.npz", "padded.npz", "rows.jsonl"):
+        assert pnm("decode", tmp_path / name).stdout.splitlines() == TEXTS
+
+
+def test_a_pickle_is_never_loaded(pnm, tmp_path, trials):
+    np.save(tmp_path / "ragged.npy", np.array(trials, object))
+    result = pnm("decode", tmp_path / "ragged.npy")
+    assert result.returncode == 1
+    assert "pickles are never loaded" in result.stderr
