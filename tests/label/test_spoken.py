@@ -34,7 +34,7 @@ READINGS = {
     "AN ALL-CAPS LINE FOR US": "an all caps line for us",
     "NASA vs. FBI": "nasa versus F B I",
     "See docs.python.org.": "see docs dot python dot org",
-    "mail j.doe@mit.edu[3]": "mail J dot doe at M I T dot edu",
+    "mail j.doe@example.com[3]": "mail J dot doe at example dot com",
     "Call (555) 867-5309": "call five five five eight six seven five three zero nine",
     "step ❷ of ➂": "step two of three",
     "naïve café; 1990s, 5%, -3": "naive cafe nineteen nineties five percent minus three",

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from pnm_ray.errors import RowError
 from pnm_ray.kit.records import Entry, Sentence, Token
-from pnm_ray.label.french.convention import conventional, plain, spelling
+from pnm_ray.label.french.convention import conventional, plain, settle_ending, spelling
 from pnm_ray.label.french.lexicon import lexicon
 from pnm_ray.label.french.liaison import LOOK_BACK, Following, connect, depends_on_next, word_set
 from pnm_ray.phones import NO_LIAISON, parse_french
@@ -60,7 +60,9 @@ def convention(entries: Iterable[Entry]) -> list[Entry]:
         except RowError:
             continue
         senses = [tuple(sense.phones.split()) for sense in known.senses(word)]
-        if senses and phones not in senses:
+        if not senses:
+            phones = conventional(word, settle_ending(word, phones))
+        elif phones not in senses:
             phones = tuple((known.phones(word, entry.pos) or "").split()) if entry.pos else senses[0]
         if phones and " " not in word and "‿" not in entry.phones and (senses or not entry.word.isupper()):
             result.append(entry._replace(word=word, phones=phones))

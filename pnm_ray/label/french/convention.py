@@ -15,6 +15,12 @@ VOWELS = frozenset(FRENCH_VOWELS)
 _LIGATURE = re.compile(r"oe(?=u|il|dip|dèm|dém|sophag|cum|nolog|strog)|(?<=^f)oe(?=t)|(?<=^c)oe(?=l[ai])")
 PUNCTUATION_FORMS = dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-")
 _TYPOGRAPHY = str.maketrans(PUNCTUATION_FORMS | {"æ": "ae", "Æ": "Ae"})
+_ENDINGS = (
+    ("ai$", "e$", "ɛ"),
+    ("ismes?$", "s m$", "z m"),
+    ("[^aeiouyéè]er(?:ai[st]?|aient|as?|on[st]|ez|ies?)$", r"(?<!ə) (?=ʁ \S+$)", " ə "),
+    ("[^aeiouyéè]ements?$", "(?<!ə) (?=m ɑ̃$)", " ə "),
+)
 _UNUSUAL = re.compile("[^ -zÀ-ÅÇ-åç-ÿŒœ]")
 
 
@@ -71,6 +77,15 @@ def _last_vowel(vowel: str, coda: str) -> str:
     if coda[0] in "ʁɲ" or (vowel == "ø" and coda in ("pl", "bl", "v", "f", "j")):
         return {"o": "ɔ", "ø": "œ"}.get(vowel, vowel)
     return vowel
+
+
+def settle_ending(word: str, phones: Sequence[str]) -> tuple[str, ...]:
+    """Endings as Lexique nearly always has them: an open vowel in -ai, a voiced -isme, and the schwa of -era."""
+    text = " ".join(phones)
+    for letters, sounds, replacement in _ENDINGS:
+        if re.search(letters, word):
+            text = re.sub(sounds, replacement, text)
+    return tuple(text.split())
 
 
 def conventional(word: str, phones: Sequence[str]) -> tuple[str, ...]:
