@@ -80,7 +80,7 @@ def main() -> None:
                 word_scores[word == ours.word].append(ours.score)
     print_table(["transcript", "median score", f"at least {THRESHOLD}", "AUC against right", "words timed"], table)
     print(
-        f"A word's own score finds the one replaced word with an AUC of {auc(word_scores[True], word_scores[False]):.3f}."
+        f"A word's score finds the one replaced word with an AUC of {auc(word_scores[True], word_scores[False]):.3f}."
     )
 
 

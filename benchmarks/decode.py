@@ -1,6 +1,6 @@
 """`pnm decode` on real neural-decoder output: word error, speed and memory.
 
-    python -m benchmarks.decode [--rescore HuggingFaceTB/SmolLM2-135M-Instruct] [--half tune]
+python -m benchmarks.decode [--rescore HuggingFaceTB/SmolLM2-135M-Instruct] [--half tune]
 """
 
 import argparse

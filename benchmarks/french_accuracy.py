@@ -30,14 +30,18 @@ def percent(values: Sequence[bool]) -> str:
 
 
 def paired(gold: list[Sentence], found: list[list[Token]]) -> Pairs:
-    pairs = (pair for sentence, tokens in zip(gold, found, strict=True) for pair in zip(sentence.tokens, tokens, strict=True))
+    pairs = (
+        pair for sentence, tokens in zip(gold, found, strict=True) for pair in zip(sentence.tokens, tokens, strict=True)
+    )
     return [pair for pair in pairs if pair[0].pos != PUNCTUATION]
 
 
 def measures(labelled: Pairs, decoded: Pairs) -> dict[str, str]:
     """Phones and spellings are scored on the words that Lexique has, tags on all."""
     said = [(gold.phones, found.phones) for gold, found in labelled if gold.phones]
-    spelt = [(spelling(gold.form).lstrip("-"), spelling(found.form).lstrip("-")) for gold, found in decoded if gold.phones]
+    spelt = [
+        (spelling(gold.form).lstrip("-"), spelling(found.form).lstrip("-")) for gold, found in decoded if gold.phones
+    ]
     scores = {
         "words; those with phones": f"{len(labelled):,}; {len(said):,}",
         "G2P word accuracy": percent([gold == found for gold, found in said]),
@@ -57,7 +61,10 @@ def round_trip(gold: list[Sentence]) -> dict[str, str]:
     said = [join(words).lower() for words in sentences(texts)]
     decoded = pnm_ray.decode(pnm_ray.label(texts, language="fr"), language="fr")
     words = [[re.findall(r"[^\s'-]+", text) for text in side] for side in (said, decoded)]
-    return {"round trip WER": f"{100 * error_rate(*words):.2f}%", "round trip CER": f"{100 * error_rate(said, decoded):.2f}%"}
+    return {
+        "round trip WER": f"{100 * error_rate(*words):.2f}%",
+        "round trip CER": f"{100 * error_rate(said, decoded):.2f}%",
+    }
 
 
 def fold(ipa: str) -> str:
@@ -113,7 +120,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=("test", "dev"), default="test", help="dev is training data here")
     split = parser.parse_args().split
-    gold = {name: annotate(read_conllu(str(data_dir() / f"french/fr_{name}-ud-{split}.conllu.gz"))) for name in TREEBANKS}
+    gold = {
+        name: annotate(read_conllu(str(data_dir() / f"french/fr_{name}-ud-{split}.conllu.gz"))) for name in TREEBANKS
+    }
     pairs = {
         name: (paired(part, pipeline(part, "g2p", "fr-g2p")), paired(part, pipeline(part, "p2g", "fr-p2g")))
         for name, part in gold.items()

@@ -2,7 +2,7 @@
 
     python -m benchmarks.label [--words 20000000]
 
-Cold is all of Dolly. Warm is what more words cost after that: Dolly's lines again, each cut at a random word and swapped.
+Cold is all of Dolly. Warm is what more words cost after that: Dolly's lines again, each begun at a random word.
 """
 
 import argparse

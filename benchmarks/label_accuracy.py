@@ -15,7 +15,19 @@ from pnm_ray.kit.scores import reading_scores
 from pnm_ray.kit.tagger import Tagger
 from pnm_ray.phones import strip_stress
 
-KINDS = {"cardinal", "decimal", "fraction", "ordinal", "money", "date", "time", "measure", "range", "roman", "whitelist"}
+KINDS = {
+    "cardinal",
+    "decimal",
+    "fraction",
+    "ordinal",
+    "money",
+    "date",
+    "time",
+    "measure",
+    "range",
+    "roman",
+    "whitelist",
+}
 RULES = ("spoken", "g2p_en")
 
 

@@ -1,6 +1,6 @@
 """The labellers that `benchmarks.label` compares with, each run as a process of its own.
 
-    python -m benchmarks.label_peers NAME INPUT OUTPUT
+python -m benchmarks.label_peers NAME INPUT OUTPUT
 """
 
 import re

@@ -97,7 +97,7 @@ def _keys(kind: type[BaseModel], prefix: str = "") -> list[str]:
     keys = []
     for name, field in kind.model_fields.items():
         section = field.annotation
-        keys += _keys(section, f"{prefix}{name}.") if isinstance(section, type(BaseModel)) else [prefix + name]  # type: ignore[arg-type]
+        keys += _keys(section, f"{prefix}{name}.") if isinstance(section, type(BaseModel)) else [prefix + name]
     return keys
 
 

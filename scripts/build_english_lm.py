@@ -112,7 +112,9 @@ def report_recall(sphinx, samples):
         rows = np.unique(windows(sphinx, lines, 3), axis=0)
         rows = rows[(rows != UNKNOWN).all(axis=1)]
         rare = rows[sphinx.costs(rows[:, :1]) + sphinx.costs(rows[:, :2]) + sphinx.costs(rows[:, 1:]) > 20]
-        print(f"sphinx holds {np.isin(keys(sphinx, rare), held).mean():.1%} of {len(rare):,} improbable trigrams: {name}")
+        print(
+            f"sphinx holds {np.isin(keys(sphinx, rare), held).mean():.1%} of {len(rare):,} improbable trigrams: {name}"
+        )
 
 
 def usual_pronunciations(lines):

@@ -1,4 +1,4 @@
-"""Speech whose word and phone boundaries are known, from Festival's diphone voices, to choose the aligner's settings on.
+"""Speech whose word and phone boundaries are known, from Festival's diphone voices, to fit the aligner's offsets on.
 
 Needs Debian's festival, festvox-kallpc16k and festvox-kdlpc16k. Writes FOLDER/VOICE.jsonl in timit.jsonl's layout.
 Usage: python scripts/synthesise_boundaries.py TEXT.txt.gz FOLDER [SENTENCES]

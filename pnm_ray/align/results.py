@@ -56,7 +56,7 @@ class Results:
     def at(cls, destination: str, audio_root: str | None = None) -> "Results":
         output = Output.at(destination)
         records = [f"{output.folder}/{name}" for name in ("_job.json", "_summary.json")]
-        job, summary = (json.loads(storage.read_bytes(url)) if storage.stat(url) else {} for url in records)
+        job, summary = (json.loads(storage.read_bytes(url) if storage.stat(url) else "{}") for url in records)
         options = job.get("options", {}) if job.get("job") == "align" else {}
         return cls(output.url, options | ({"audio_root": storage.absolute(audio_root)} if audio_root else {}), summary)
 

@@ -58,9 +58,7 @@ def train(
             lambda now: show(now["step"], chosen.steps, f"loss {now['loss']:.3f}"),
         )
     last = summary["history"][-1]
-    say(
-        f"{last['step']:,} steps: loss {last['loss']:.3f}; the transcripts fit {last['labelled_share']:.0%} of the audio"
-    )
+    say(f"{last['step']:,} steps: loss {last['loss']:.3f}; transcripts fit {last['labelled_share']:.0%} of the audio")
     print_summary(summary)
     if too_many_failed(summary):
         say("Over 5% of the rows failed, and the model was trained without them.")

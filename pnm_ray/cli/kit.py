@@ -88,7 +88,9 @@ def train(
 @app.command()
 def evaluate(
     data: Data,
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A trained or exported model, or a shipped one's name.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A trained or exported model, or a shipped one's name.")
+    ],
     split: Annotated[Literal["test", "dev"], typer.Option(help="Choose settings on dev, and report test.")] = "test",
     runtime: Annotated[Literal["auto", "onnx", "numpy", "python"], typer.Option(help="What runs the model.")] = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,

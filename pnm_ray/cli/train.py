@@ -80,9 +80,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
         say(f"  for example: {error}")
     for what, count in summary["counts"].get("rows", {}).get("commonest", {}).items():
         say(f"  {count:,} {what}")
-    say(
-        f"  {summary['steps']:,} steps, {summary['tokens']:,} tokens, loss {summary['loss']:.3f}, {summary['seconds']:,.0f} s"
-    )
+    say("  {steps:,} steps, {tokens:,} tokens, loss {loss:.3f}, {seconds:,.0f} s".format(**summary))
     scores = summary["scores"]
     for name, rate in scores["after"].items():
         say(

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,7 @@ def read_header(head: bytes, file_format: str, wanted: Sequence[str], name: str)
     raw = head.split(b"\n", _HEADER_LINES)[:_HEADER_LINES]
     lines = [line.decode("utf-8-sig", errors="replace") + "\n" for line in raw]
     keys = {column_key(name) for name in wanted}
-    candidates = []
+    candidates: list[Any] = []
     for delimiter in "\t,;|" if file_format == "tsv" else ",;\t|":
         widest, above = 0, 0
         for first, last, cells in _records(lines, Dialect(delimiter, (), True, False)):

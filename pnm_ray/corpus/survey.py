@@ -6,6 +6,7 @@ import itertools
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import pyarrow as pa
 
@@ -40,7 +41,7 @@ class Piece:
     payload: bytes | None = None
 
 
-Finding = Piece | pa.Schema | bytes
+Finding: TypeAlias = Piece | pa.Schema | bytes
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,8 +56,9 @@ def confusions(references: Sequence[Units], hypotheses: Sequence[Units]) -> Coun
     counts: Counter[tuple[object, object]] = Counter()
     pairs = list(zip(references, hypotheses, strict=True))
     for (reference, hypothesis), coded in zip(pairs, _coded(pairs), strict=True):
-        for kind, at, to in Levenshtein.editops(*coded).as_list():
-            counts[None if kind == "insert" else reference[at], None if kind == "delete" else hypothesis[to]] += 1
+        for edit in Levenshtein.editops(*coded):
+            wanted = None if edit.tag == "insert" else reference[edit.src_pos]
+            counts[wanted, None if edit.tag == "delete" else hypothesis[edit.dest_pos]] += 1
     return counts
 
 

@@ -61,7 +61,7 @@ class Decoder:
         return found
 
     def reranked(self, words: Sequence[Iterable[int]], found: list[Paths]) -> list[Paths]:
-        """With the joint n-gram model's costs added. It sees what the network cannot: the labels' effect on each other."""
+        """Add the n-gram model's costs. It sees what the network cannot: the labels' effect on each other."""
         doubtful = [at for at, paths in enumerate(found) if len(paths) > 1]
         if self._ngrams is None or not doubtful:
             return found

@@ -55,7 +55,9 @@ def _lone_words(data: str, split: str, tagger: Tagger) -> dict[str, Scores]:
 def _training_words(data: str, tagger: Tagger) -> set[str]:
     """The spellings whose phones the model was shown."""
     splits = ["train", *([dataset.TEXT] if tagger.folder.settings["recipe"]["sentences"]["text"] else [])]
-    tokens = (token for split in splits for sentence in dataset.read_sentences(data, split) for token in sentence.tokens)
+    tokens = (
+        token for split in splits for sentence in dataset.read_sentences(data, split) for token in sentence.tokens
+    )
     words = {"".join(pair.source) for pair in dataset.read_pairs(data, "g2p", "train")}
     return words | {key_of(token.form) for token in tokens if token.phones}
 

@@ -11,7 +11,8 @@ from pnm_ray.kit.records import Entry, Symbols
 _LEXIQUE_PHONES = dict(zip("°29EO@§518NGSZRg", "ə ø œ ɛ ɔ ɑ̃ ɔ̃ ɛ̃ œ̃ ɥ ɲ ŋ ʃ ʒ ʁ ɡ".split(), strict=True))
 _LEXIQUE_POS = {
     "NOM": "NOUN", "VER": "VERB", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV", "PRE": "ADP", "CON": "SCONJ", "ONO": "INTJ",
-    "ART": "DET", "PRO": "PRON", "ADJ:num": "NUM", "ADJ:pos": "DET", "ADJ:dem": "DET", "ADJ:ind": "DET", "ADJ:int": "DET",
+    "ART": "DET", "PRO": "PRON", "ADJ:num": "NUM", "ADJ:pos": "DET", "ADJ:dem": "DET", "ADJ:ind": "DET",
+    "ADJ:int": "DET",
 }  # fmt: skip
 _GENDER_NUMBER = {"m": "Gender=Masc", "f": "Gender=Fem", "s": "Number=Sing", "p": "Number=Plur"}
 _LEXIQUE_MOODS = {
@@ -64,6 +65,11 @@ def read_lexicon(url: str, encoding: str = "utf-8") -> list[Entry]:
     return entries
 
 
+def universal_pos(category: str) -> str:
+    """The Universal Dependencies part of speech of one of Lexique's categories, or "" for none."""
+    return _LEXIQUE_POS.get(category) or _LEXIQUE_POS.get(category[:3], "")
+
+
 def split_ipa(text: str) -> Symbols:
     """Unspaced IPA as phones: diacritics, length marks and tied pairs stay with their letter."""
     phones: list[str] = []
@@ -88,7 +94,7 @@ def _lexique_reader(columns: list[str]) -> LineReader:
             row["ortho"],
             tuple(_LEXIQUE_PHONES.get(code, code) for code in row["phon"]),
             row.get("lemme", ""),
-            _LEXIQUE_POS.get(category) or _LEXIQUE_POS.get(category[:3], ""),
+            universal_pos(category),
             sum(float(row.get(name, "").replace(",", ".") or 0) for name in ("freqfilms2", "freqlivres")) / 2,
             tuple(sorted(filter(None, morph))),
         )
@@ -101,7 +107,7 @@ def _read_glaff(line: str) -> list[Entry]:
     """form|GRACE tag|lemma|IPA;IPA|SAMPA|frequencies. Many forms have no pronunciation."""
     word, tag, lemma, pronunciations, *rest = line.split("|")
     if tag.startswith("V"):
-        mood, tense, person, number, gender = tag.ljust(7)[2:7]
+        mood, tense, person, number, gender = list(tag.ljust(7)[2:7])
         morph = [_GRACE_MOODS.get(mood), _GRACE_TENSES.get(tense), _PERSONS.get(person)]
         morph += [_GENDER_NUMBER.get(number), _GENDER_NUMBER.get(gender)]
     else:

@@ -80,7 +80,9 @@ class Tagged:
 
     __slots__ = ("_encoded", "_scores", "_start", "_tagger", "_tags", "word")
 
-    def __init__(self, tagger: "Tagger", word: Word, encoded: _Encoded, tags: list[int], scores: Matrix, start: int) -> None:
+    def __init__(
+        self, tagger: "Tagger", word: Word, encoded: _Encoded, tags: list[int], scores: Matrix, start: int
+    ) -> None:
         self._tagger, self.word, self._encoded, self._tags = tagger, word, encoded, tags
         self._scores, self._start = scores, start
 
@@ -171,7 +173,9 @@ class Tagger:
     def _checked(self, word: Word) -> Word:
         if isinstance(word, str) != (self.vocabulary.direction == "g2p"):
             wanted = "a string" if self.vocabulary.direction == "g2p" else "a tuple of phones"
-            raise PnmError(f"{self.folder.url} is a {self.vocabulary.direction} model: its word is {wanted}, not {word!r}")
+            raise PnmError(
+                f"{self.folder.url} is a {self.vocabulary.direction} model: its word is {wanted}, not {word!r}"
+            )
         return word
 
     def paths(self, words: Sequence[Sequence[int]], wide: int = 0) -> list[Paths]:
@@ -204,7 +208,9 @@ class Tagger:
     def nbest(self, words: Sequence[Word], count: int) -> list[list[tuple[Symbols, float]]]:
         """For each word, up to `count` of the model's readings with their log-probabilities."""
         encoded = [self.vocabulary.encode(self._checked(word)) for word in words]
-        return [self.decoder.nbest(paths, count) for paths in self.decoder.reranked(encoded, self.paths(encoded, count))]
+        return [
+            self.decoder.nbest(paths, count) for paths in self.decoder.reranked(encoded, self.paths(encoded, count))
+        ]
 
     def forget(self) -> None:
         """Drop the remembered encodings of words."""

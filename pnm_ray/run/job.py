@@ -60,7 +60,7 @@ def plan_job(task: Task, source: str, options: RunOptions, output: Output | None
     if listed is not None:
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))
     else:
-        listing = discover(source, options.input_format, options.encoding, output and output.url)
+        listing = discover(source, options.input_format, options.encoding, output.url if output else None)
         if output and listing.holds_excluded and not storage.stat(output.job_url):
             raise PnmError(f"OUTPUT holds one of the input's files, or is one; choose a place other than {output.url}")
         ordered_map: Any = map

@@ -60,7 +60,8 @@ class Dataset:
         samples: list[dict[int, Pair]] = [{}, {}]
         for start in range(0, len(parts), WINDOW_PARTS):
             found = storage.map_io(sample, parts[start : start + WINDOW_PARTS], parts[0])
-            for index, (counts[index], held) in enumerate(found, start):
+            for index, (sizes_of_part, held) in enumerate(found, start):
+                counts[index] = sizes_of_part
                 merged = (sorted((new | old).items()) for new, old in zip(held, samples, strict=True))
                 samples = [dict(side[: recipe.held_out_sentences]) for side in merged]
         sizes = dict(zip(("train", "eval", "test"), counts.sum(0).tolist(), strict=True))

@@ -98,7 +98,8 @@ class Generator:
         """One pass: each unfinished row gains the draft tokens that the model agrees with, and one of its own."""
         # Beside the pass's own overhead, each row has its cache read.
         length = self.acceptance.best_length(self._capacity.pass_overhead / active + 0.25) * self._sampling.is_greedy
-        rows, feeds, asked, fed = [], [], [], 0
+        asked: list[int] = []
+        rows, feeds, fed = [], [], 0
         for answer in batch:
             feed = []
             if not answer.done:

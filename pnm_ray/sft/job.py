@@ -59,7 +59,7 @@ def run_training(
 
         def show(metrics: dict[str, float]) -> None:
             if "loss" in metrics:
-                detail = f"step {metrics['step']:,}, loss {metrics['loss']:.3f}, {metrics['tokens_per_second']:,.0f} tokens/s"
+                detail = "step {step:,}, loss {loss:.3f}, {tokens_per_second:,.0f} tokens/s".format(**metrics)
                 progress("train", metrics["step"], dataset.steps, detail)
 
         trained = run.fit(train, dataset, show)

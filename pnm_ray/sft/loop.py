@@ -25,7 +25,9 @@ def train(dataset: Dataset, context: TrainContext) -> None:
     try:
         stepper = Stepper(Learner.load(source, recipe, context.device), recipe, context.rank, context.world_size)
         chat = ChatFormat(stepper.learner.tokenizer.backend_tokenizer.to_str())
-        state = checkpoints.restore(context.checkpoint, stepper) if context.checkpoint else {"step": 0, "tokens": 0}
+        state: dict[str, Any] = {"step": 0, "tokens": 0}
+        if context.checkpoint:
+            state = checkpoints.restore(context.checkpoint, stepper)
         _steps(dataset, stepper, chat, state, context)
         if "scores" not in state:
             from pnm_ray.sft.scores import held_out_scores

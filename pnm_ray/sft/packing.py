@@ -86,7 +86,7 @@ class Pack:
         outputs = []
         with torch.autocast(device, enabled=False):
             for shape, *states in zip(self.groups, *gathered, strict=True):
-                heads = (part.unflatten(0, shape).transpose(1, 2) for part in states)
-                output = F.scaled_dot_product_attention(*heads, is_causal=True, scale=scale, enable_gqa=True)
+                query, key, value = (part.unflatten(0, shape).transpose(1, 2) for part in states)
+                output = F.scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
                 outputs.append(output.transpose(1, 2).flatten(0, 1))
         return torch.cat(outputs).index_select(0, self.cell_of_place).to(dtype)

@@ -50,13 +50,14 @@ class ChatFormat:
         )
         # From here on, a control token that is written in a user's text stays text.
         tokenizer.encode_special_tokens = True
+        added = tokenizer.get_added_tokens_decoder()
+        id_of = {token.content: number for number, token in added.items()}.__getitem__
         self.start, self.end, self.silence, self.turn_end = map(
-            tokenizer.token_to_id, (phones.START_TOKEN, phones.END_TOKEN, phones.SILENCE_TOKEN, TURN_END)
+            id_of, (phones.START_TOKEN, phones.END_TOKEN, phones.SILENCE_TOKEN, TURN_END)
         )
-        self.phone_tokens: list[int] = [*map(tokenizer.token_to_id, phones.PHONE_TOKENS.values())]
+        self.phone_tokens: list[int] = [*map(id_of, phones.PHONE_TOKENS.values())]
         self._token_of = dict(enumerate([*self.phone_tokens, self.silence], 1))
         self._id_of = {token: number for number, token in self._token_of.items()}
-        added = tokenizer.get_added_tokens_decoder()
         self.control_tokens = sorted(
             number for number, token in added.items() if token.special or token.content in phones.TOKENS
         )

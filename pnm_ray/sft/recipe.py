@@ -14,24 +14,24 @@ _OPERATIONAL = {"pass_tokens", "gradient_checkpointing", "checkpoint_seconds", "
 class Lora(Recipe):
     r: PositiveInt = 32
     alpha: PositiveInt = 32
-    dropout: float = Field(0.0, ge=0, lt=1)
+    dropout: float = Field(default=0.0, ge=0, lt=1)
     target_modules: tuple[str, ...] = Field(
-        ("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"), min_length=1
+        default=("q_proj", "k_proj", "v_proj", "o_proj", "gate_proj", "up_proj", "down_proj"), min_length=1
     )
 
 
 class SftRecipe(Recipe):
-    model: str = Field("Qwen/Qwen3-0.6B", min_length=1)
+    model: str = Field(default="Qwen/Qwen3-0.6B", min_length=1)
     method: Literal["lora", "full"] = "lora"
     lora: Lora = Lora()
 
     text_column: str | None = None
     phonemes_column: str | None = None
     rules: Literal["spoken", "g2p_en", "b2t"] = "g2p_en"
-    max_length: int = Field(2048, ge=32)
-    eval_share: float = Field(0.01, ge=0)
-    test_share: float = Field(0.01, ge=0)
-    noise: float = Field(0.0, ge=0, le=1)
+    max_length: int = Field(default=2048, ge=32)
+    eval_share: float = Field(default=0.01, ge=0)
+    test_share: float = Field(default=0.01, ge=0)
+    noise: float = Field(default=0.0, ge=0, le=1)
 
     batch_size: PositiveInt = 24
     gradient_accumulation: PositiveInt = 2
@@ -45,7 +45,7 @@ class SftRecipe(Recipe):
     weight_decay: NonNegativeFloat = 0.001
     max_grad_norm: PositiveFloat = 1.0
     precision: Literal["auto", "fp32", "bf16"] = "auto"
-    seed: int = Field(3407, ge=0, lt=2**32)
+    seed: int = Field(default=3407, ge=0, lt=2**32)
     held_out_sentences: NonNegativeInt = 200
 
     pass_tokens: PositiveInt | None = None

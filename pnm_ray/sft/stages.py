@@ -74,7 +74,7 @@ class ModelLabelStage(_ModelStage):
         rows = zip(
             texts, self._chat.encode(texts), labels["phonemes"].to_pylist(), labels[ERROR].to_pylist(), strict=True
         )
-        pieces = [RowError(error) if error else self._pieces(*row) for *row, error in rows]
+        pieces = [RowError(error) if error else self._pieces(text, tokens, ids) for text, tokens, ids, error in rows]
         flat = _flat(pieces)
         answers = self._converter.to_phones([text for text, _ in flat], [guess for _, guess in flat], self._task.draft)
         results = list(_by_row(pieces, answers))

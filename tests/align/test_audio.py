@@ -53,6 +53,11 @@ def test_half_a_file_is_an_error(ending):
         read(Clip(data[: len(data) * 3 // 5]))
 
 
+def test_tags_in_an_old_encoding_do_not_matter():
+    data = encoded("m4a").replace(b"Lavf", b"L\xe9vf").replace(b"SoundHandler", b"S\xf6undHandler")
+    assert len(read(Clip(data))) / RATE == pytest.approx(SECONDS, abs=0.03)
+
+
 def test_channels_are_mixed_or_chosen():
     data = encoded("wav", np.stack([SPEECH, 0 * SPEECH, SPEECH / 2], 1), subtype="FLOAT")
     np.testing.assert_allclose(read(Clip(data)), SPEECH / 2, atol=1e-6)

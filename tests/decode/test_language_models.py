@@ -54,7 +54,7 @@ def test_an_arpa_file_from_elsewhere_is_used(tmp_path):
 
 def test_a_damaged_model_is_refused(tmp_path):
     (tmp_path / "own.arpa").write_text(ARPA[:60])
-    with pytest.raises(pnm_ray.PnmError, match="own.arpa"):
+    with pytest.raises(pnm_ray.PnmError, match="neither an ARPA file"):
         pnm_ray.decode("DH AH", lm=tmp_path / "own.arpa")
 
 

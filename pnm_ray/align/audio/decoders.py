@@ -185,7 +185,7 @@ def open_decoder(file: IO[bytes]) -> Iterator[Decoder]:
 
     file.seek(0)
     try:
-        container = av.open(file, "r", container_options=dict(_FFMPEG_OPTIONS), metadata_errors="replace")
+        container = av.open(file, "r", container_options=dict(_FFMPEG_OPTIONS))
     except (av.FFmpegError, OSError):
         raise Unreadable("is not a whole file of a known audio format") from None
     with container:

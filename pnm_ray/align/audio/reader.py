@@ -121,7 +121,7 @@ class AudioReader:
                         download = pool.submit(_Download, clips[groups[source][0]], self._allow_private)
                     waiting.append((source, download))
                 source, download = waiting.popleft()
-                self._latest = download and (source, download)
+                self._latest = (source, download) if download else None
                 yield from groups[source]
 
     def _kept(self, source: object) -> "Future[_Download] | None":

@@ -58,7 +58,9 @@ class ExportWriter:
 
     def _open(self, file: str, stack: contextlib.ExitStack) -> IO[bytes]:
         sink: Any = stack.enter_context(storage.open_atomic(f"{self._folder.url}/{file}"))
-        return stack.enter_context(gzip.GzipFile("", "wb", 1, sink, mtime=0)) if file.endswith(".gz") else sink
+        if file.endswith(".gz"):
+            sink = stack.enter_context(gzip.GzipFile("", "wb", 1, sink, mtime=0))
+        return sink
 
     def _write_batch(self, batch: list[Recording], sinks: dict[str, list[IO[bytes]]]) -> None:
         remote = any("://" in (recording.source or "") for recording in batch)

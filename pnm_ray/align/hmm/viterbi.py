@@ -1,5 +1,6 @@
 """The cheapest path through a graph, within a band of junctions for each frame, in bounded memory."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numba
@@ -110,7 +111,7 @@ def best_path(
     cell_starts = graph.chain_starts[graph.junction_starts] + np.arange(junctions + 1)
     cells = np.append(0, np.cumsum(cell_starts[band.last + 1] - cell_starts[band.first]))
     cuts = [0, *(np.flatnonzero(np.diff(cells[:-1] // _MAX_CELLS)) + 1), frames]
-    parts = [slice(start, end) for start, end in zip(cuts, cuts[1:], strict=False)]
+    parts = [slice(start, end) for start, end in pairwise(cuts)]
     trellis = np.empty(np.diff(cells[cuts]).max(), np.uint8)
 
     def advance(part: slice) -> None:

@@ -27,7 +27,9 @@ def load_checkpoint(name: str, dtype: str = "auto") -> tuple[Any, Any]:
         if config.get("architectures") != ["Qwen3ASRForTokenClassification"]:
             raise PnmError(f"{name} is not a Qwen3 aligner in transformers' own format, as {DEFAULT_CHECKPOINT} is")
         processor = transformers.Qwen3ASRProcessor.from_pretrained(name, trust_remote_code=False)
-        model, report = transformers.Qwen3ASRForTokenClassification.from_pretrained(name, dtype=precision, **SAFE_LOADING)
+        model, report = transformers.Qwen3ASRForTokenClassification.from_pretrained(
+            name, dtype=precision, **SAFE_LOADING
+        )
     except PnmError:
         raise
     except Exception as error:

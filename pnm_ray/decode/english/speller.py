@@ -7,9 +7,9 @@ from pnm_ray.decode.english.errors import DATA, error_model
 from pnm_ray.decode.lm.files import load_model
 from pnm_ray.decode.lm.model import MARKERS
 from pnm_ray.decode.search.channel import Heard
-from pnm_ray.decode.search.settings import Settings
 from pnm_ray.decode.search.lattice import Lattice
 from pnm_ray.decode.search.lexicon import Lexicon
+from pnm_ray.decode.search.settings import Settings
 from pnm_ray.decode.search.vocabulary import Vocabulary
 from pnm_ray.phones import ARPABET, PHONE_IDS
 

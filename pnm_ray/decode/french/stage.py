@@ -24,8 +24,8 @@ TAGGER_WEIGHT = 0.6
 # The search gives a lexicon word no cost of its own, so a suggestion's is counted up from minus this.
 BONUS = 10.0
 _SIMILAR = (
-    ("e", "ɛ"), ("o", "ɔ"), ("ø", "œ"), ("ə", "ø"), ("ə", "œ"), ("ɛ̃", "œ̃"), ("ɑ̃", "ɔ̃"), ("i", "j"), ("u", "w"), ("y", "ɥ"),
-    ("p", "b"), ("t", "d"), ("k", "ɡ"), ("f", "v"), ("s", "z"), ("ʃ", "ʒ"), ("m", "n"), ("n", "ɲ"),
+    ("e", "ɛ"), ("o", "ɔ"), ("ø", "œ"), ("ə", "ø"), ("ə", "œ"), ("ɛ̃", "œ̃"), ("ɑ̃", "ɔ̃"), ("i", "j"), ("u", "w"),
+    ("y", "ɥ"), ("p", "b"), ("t", "d"), ("k", "ɡ"), ("f", "v"), ("s", "z"), ("ʃ", "ʒ"), ("m", "n"), ("n", "ɲ"),
 )  # fmt: skip
 _IDS = {phone: number for number, phone in enumerate(FRENCH, 1)}
 _BOUNDARY = bytes([len(FRENCH) + 1])

@@ -74,7 +74,7 @@ def _from_npz(data: bytes) -> NgramModel:
     with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         if arrays["version"] != VERSION:
             raise ValueError(f"its format has version {arrays['version']}, not {VERSION}; build it again")
-        details = orjson.loads(memoryview(_expand(arrays["details"])))
+        details = orjson.loads(_expand(arrays["details"]).data)
         levels, histories, vocabulary = [], 1, len(details["words"])
         for order, size in enumerate(details["sizes"], 1):
             history = np.repeat(np.arange(histories, dtype=np.int32), _unpack(arrays[f"children{order}"], np.int32))

@@ -41,7 +41,7 @@ def _child(words: np.ndarray, first_child: np.ndarray, state: int, word: int) ->
         half = size >> 1
         low += half * (words[low + half] <= word)
         size -= half
-    return low if words[low] == word else -1
+    return int(low) if words[low] == word else -1
 
 
 @njit(cache=True, inline="always")

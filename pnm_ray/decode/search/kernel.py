@@ -176,7 +176,7 @@ def _read_slot(
         if branch and score < limit:
             limit = min(limit, score + beam)
             moved = _push(into, places, np.int64(0), moved, branch, origin, token.cost + emit[0], score)
-    return moved, ended, limit
+    return int(moved), int(ended), float(limit)
 
 
 @njit(cache=True, _nrt=False)

@@ -121,7 +121,8 @@ def _read_sentences(sources: Sources, encoding: str) -> dict[str, list[Sentence]
     dev = dev or [sentence for sentence in train if draw(sentence.text) < _DEV_SENTENCES]
     held_out = {sentence.text for sentence in (*dev, *test)}
     lines = {line.strip() for url in sources.texts for line in read_lines(url, encoding)} - held_out - {""}
-    text, room = [], sources.text_words
+    text: list[Sentence] = []
+    room = sources.text_words
     for line in sorted(lines, key=lambda line: (draw(line), line)):
         room -= len(line.split())
         if room < 0:

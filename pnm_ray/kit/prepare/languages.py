@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.lexicons import cmudict_lemma, read_lexicon
+from pnm_ray.kit.lexicons import cmudict_lemma, read_lexicon, universal_pos
 from pnm_ray.kit.records import PUNCTUATION, Entry, Sentence, Token, fold
 
 SHIPPED = "shipped"
@@ -16,10 +16,6 @@ _FRENCH_PRONOUNS = r"-(?:t-)?(?:je|tu|ils?|elles?|on|nous|vous|ce|moi|toi|lui|le
 _FRENCH_TOKEN = re.compile(
     rf"(?:[cdjlmnst]|\w*qu)['’](?=\w)|{_FRENCH_PRONOUNS}|\w+(?:(?!{_FRENCH_PRONOUNS})['’-]\w+)*|\S", re.IGNORECASE
 )
-_UNIVERSAL = {
-    "VER": "VERB", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV", "PRE": "ADP", "CON": "SCONJ", "ONO": "INTJ", "ART": "DET",
-    "PRO": "PRON", "ADJ:num": "NUM", "ADJ:pos": "DET", "ADJ:dem": "DET", "ADJ:ind": "DET", "ADJ:int": "DET",
-}  # fmt: skip
 
 
 def read_entries(urls: Iterable[str], language: str | None, encoding: str) -> list[Entry]:
@@ -63,7 +59,7 @@ def french_annotator() -> Annotator:
     @cache
     def usual_pos(form: str) -> str:
         _, category = lexicon().usual(spelling(form).rpartition("-t-")[2].lstrip("-")) or ("", "")
-        return _UNIVERSAL.get(category) or _UNIVERSAL.get(category[:3], "NOUN")
+        return universal_pos(category) or "NOUN"
 
     def run(sentence: Sentence) -> Sentence:
         guessed = [token if token.pos else token._replace(pos=usual_pos(token.form)) for token in sentence.tokens]

@@ -1,9 +1,10 @@
 """Holding words out by lemma, so that no form of a test word is trained on."""
 
 import bisect
-import os
 import zlib
 from collections.abc import Collection, Sequence
+
+from rapidfuzz.distance import Prefix
 
 from pnm_ray.kit.records import Entry
 
@@ -39,7 +40,7 @@ def families(entries: Sequence[Entry]) -> dict[str, str]:
     for word in {entry.word for entry in entries}.difference(lemmatised):
         # A word from a lexicon without lemmas may be a form of another lexicon's word with the same stem.
         at = bisect.bisect(lemmatised, word)
-        stems = [(len(os.path.commonprefix([word, near])), near) for near in lemmatised[max(at - 1, 0) : at + 1]]
+        stems = [(Prefix.similarity(word, near), near) for near in lemmatised[max(at - 1, 0) : at + 1]]
         length, relative = max(stems, default=(0, ""))
         if length >= max(_SHORTEST_STEM, len(word) - _LONGEST_ENDING):
             link(word, relative)

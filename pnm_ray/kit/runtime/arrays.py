@@ -64,7 +64,9 @@ class ArrayRuntime(Runtime):
         return Lattice(_characters(best), zip(rows.tolist(), _characters(labels), losses.tolist(), strict=True))
 
     def ngram_costs(self, ngrams: Ngrams, symbols: list[str], paths: list[str]) -> list[float]:
-        framed = (ngrams.opening + (ngrams.closing + ngrams.opening).join(part) + ngrams.closing for part in (symbols, paths))
+        framed = (
+            ngrams.opening + (ngrams.closing + ngrams.opening).join(part) + ngrams.closing for part in (symbols, paths)
+        )
         tokens = _graphone_table(ngrams)[tuple(map(_codes, framed))]
         opens = tokens == ngrams.graphones[ngrams.opening, ngrams.opening]
         # Order by order: the n-grams that end at `ends` are `nodes` of their level.

@@ -73,13 +73,18 @@ class _Recorder(graph.Operations):
         """The row at each [time, sequence], and each row's two places among the [time, direction, sequence] states."""
         if self._layout is None:
             node, zero, one = self._node, np.int32(0), np.int32(1)
-            longest, count = node("ReduceMax", lengths, keepdims=0), node("Cast", node("Size", lengths), to=TensorProto.INT32)
+            longest, count = (
+                node("ReduceMax", lengths, keepdims=0),
+                node("Cast", node("Size", lengths), to=TensorProto.INT32),
+            )
             times = node("Unsqueeze", node("Range", zero, longest, one), [1])
-            grid = node("Add", node("CumSum", lengths, zero, exclusive=1), node("Min", times, node("Sub", lengths, one)))
+            grid = node(
+                "Add", node("CumSum", lengths, zero, exclusive=1), node("Min", times, node("Sub", lengths, one))
+            )
             present = node("Transpose", node("Less", times, lengths))
             pairs = node("Cast", node("Transpose", node("NonZero", present)), to=TensorProto.INT32)
             sequence, time = (node("Gather", pairs, [column], axis=1) for column in (0, 1))
-            planes = node("Add", node("Add", time, time), np.int32([0, 1]))
+            planes = node("Add", node("Add", time, time), np.array([0, 1], np.int32))
             self._layout = grid, node("Add", node("Mul", planes, count), sequence)
         return self._layout
 
@@ -95,7 +100,10 @@ class _Recorder(graph.Operations):
         states = self._node(
             "LSTM", self.take(rows, grid), *matrices, bias, lengths, direction="bidirectional", hidden_size=size
         )
-        both = self.take(self._node("Reshape", states, [-1, size]), places), self._node("Transpose", f"{states}_final", perm=[1, 0, 2])
+        both = (
+            self.take(self._node("Reshape", states, [-1, size]), places),
+            self._node("Transpose", f"{states}_final", perm=[1, 0, 2]),
+        )
         output, final = (self._node("Reshape", value, [-1, 2 * size]) for value in both)
         return output, final
 
@@ -118,7 +126,10 @@ class _Recorder(graph.Operations):
         return self._node("ArgMax", self._node("Gather", rows, columns, axis=1), axis=2, keepdims=0)
 
     def model(self, inputs: Mapping[str, tuple[int, list[Any]]], outputs: Mapping[str, str]) -> bytes:
-        nodes, needed = [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()], {*outputs.values()}
+        nodes, needed = (
+            [helper.make_node("Identity", [value], [name]) for name, value in outputs.items()],
+            {*outputs.values()},
+        )
         for node in reversed(self._nodes):
             if needed.intersection(node.output):
                 nodes.insert(0, node)

@@ -55,7 +55,7 @@ def word_vocabulary(pairs: Sequence[Pair], direction: Direction, alignment: Any,
         # Weighted by frequency, or the label of "eût" would lose its place to one that three rare names need.
         weight = 1 + sum(pair.pos.values()) ** 0.5
         for label in pair.labels or ():
-            counts[label] += weight  # type: ignore[assignment]
+            counts[label] += weight
     if not counts:
         raise PnmError("no word of the lexicon could be aligned with its phones; are the phones separated by spaces?")
     symbols = sorted({symbol for pair in pairs if pair.labels for symbol in pair.source})

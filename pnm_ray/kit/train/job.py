@@ -1,7 +1,7 @@
 """`pnm kit train`: encode a prepared folder, run the loop on the shared wiring, and write the model."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 

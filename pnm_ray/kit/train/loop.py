@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, distributed, nn
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.train.muon import Muon
 from pnm_ray.kit.train.network import WordNetwork
 from pnm_ray.kit.train.phases import LexiconTrainer, SentenceTrainer, Trainer
 from pnm_ray.kit.train.recipe import KitRecipe
 from pnm_ray.kit.vocabulary import Vocabulary
+from pnm_ray.muon import muon_and_adamw, step_all
 from pnm_ray.training import TrainContext
 
 STATE = "state.pt"
@@ -41,7 +41,7 @@ def fit(config: LoopConfig, context: TrainContext) -> None:
     The state has each phase's best weights under "lexicon" and "sentences", and the progress of the phase under way.
     """
     recipe, vocabulary, files = config.recipe, config.vocabulary, context.files
-    state = load_state(context.checkpoint / STATE) if context.checkpoint else {"finished": 0}
+    state: dict[str, Any] = load_state(context.checkpoint / STATE) if context.checkpoint else {"finished": 0}
     if "encoder" in files and not state["finished"]:
         state = {"finished": 1, "lexicon": load_state(files["encoder"])}
         _report(context, {}, state)
@@ -56,17 +56,10 @@ def fit(config: LoopConfig, context: TrainContext) -> None:
         _run_phase(trainer, 2, recipe.seed, state, context)
 
 
-def _optimisers(trainer: Trainer) -> list[torch.optim.Optimizer]:
-    named, decay = dict(trainer.network.named_parameters()), trainer.settings.weight_decay
-    recurrent = [named.pop(name) for name in list(named) if ".layers." in name and "weight" in name]
-    return [
-        Muon(recurrent, decay),
-        torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=decay, fused=True),
-    ]
-
-
 def _run_phase(trainer: Trainer, phase: int, seed: int, state: dict[str, Any], context: TrainContext) -> None:
-    network, settings, optimisers = trainer.network, trainer.settings, _optimisers(trainer)
+    network, settings = trainer.network, trainer.settings
+    recurrent = [name for name, _ in network.named_parameters() if ".layers." in name and "weight" in name]
+    optimisers = muon_and_adamw(network, recurrent, settings.weight_decay)
     progress = state.setdefault("progress", {"epoch": 0, "best_epoch": 0, "best_score": -1.0})
     if progress["epoch"]:
         network.load_state_dict(progress["network"])
@@ -124,9 +117,7 @@ def _run_epoch(
                 gradient.copy_(part.view_as(gradient))
         nn.utils.clip_grad_norm_(parameters, 1.0)
         done = (epoch + (number + 0.5) / len(steps)) / settings.epochs
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = settings.learning_rate * min(done / _WARM_UP, 1, (1 - done) / _DECAY)
-            optimiser.step()
+        step_all(optimisers, settings.learning_rate * min(done / _WARM_UP, 1, (1 - done) / _DECAY))
     if not _summed(total, context).isfinite():
         raise PnmError("training diverged; lower the recipe's learning_rate")
     return float(total) / sum(map(len, chunks))

@@ -30,7 +30,10 @@ def _estimate(pairs: Sequence[Pair], vocabulary: Vocabulary, recipe: KitRecipe) 
 
     labels = {label: index for index, label in enumerate(vocabulary.labels)}
     words = (
-        [f"{vocabulary.symbol_ids[symbol]} {labels[label]}" for symbol, label in zip(pair.source, pair.labels, strict=True)]
+        [
+            f"{vocabulary.symbol_ids[symbol]} {labels[label]}"
+            for symbol, label in zip(pair.source, pair.labels, strict=True)
+        ]
         for pair in pairs
         if pair.labels and labels.keys() >= set(pair.labels) and vocabulary.symbol_ids.keys() >= set(pair.source)
     )
@@ -102,4 +105,6 @@ def write_model(
         groups = defaultdict(list)
         for word, names in sorted(hints.items()):
             groups[tuple(names)].append(word)
-        (path / folder.HINTS).write_bytes(folder.pack_json([(names, "\n".join(words)) for names, words in groups.items()]))
+        (path / folder.HINTS).write_bytes(
+            folder.pack_json([(names, "\n".join(words)) for names, words in groups.items()])
+        )

@@ -46,7 +46,9 @@ class Vocabulary:
             self._ids.update(zip(new, numbers, strict=True))
             self.keys += new
             repeats = len(new) < len(absent)
-            ids[missing] = list(map(self._ids.__getitem__, absent)) if repeats else np.arange(numbers.start, numbers.stop)
+            ids[missing] = (
+                list(map(self._ids.__getitem__, absent)) if repeats else np.arange(numbers.start, numbers.stop)
+            )
         return ids
 
     def column(self, describe: Callable[[list[Any]], ArrayLike]) -> np.ndarray:

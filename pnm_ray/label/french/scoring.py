@@ -67,10 +67,9 @@ def _decoded(sentence: Sentence, row: dict, words: Sequence[str]) -> list[Token]
     said = [word["word"] for word in row["words"]]
     written = [word.lstrip("-") for word in words]
     if len(written) != len(said):
-        places = {}
-        for tag, start, end, first, last in Levenshtein.opcodes(said, written):
-            if tag in ("equal", "replace"):
-                places |= dict(zip(range(start, end), range(first, last), strict=False))
+        places: dict[int, int] = {}
+        for edit in Levenshtein.opcodes(said, written):
+            places.update(zip(range(edit.src_start, edit.src_end), range(edit.dest_start, edit.dest_end), strict=False))
         written = [written[places[at]] if at in places else "" for at in range(len(said))]
     tokens = []
     for token, found in _matched(sentence, row):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -39,7 +40,7 @@ class Reader:
         for pieces, chosen in self._stage.analyse(pa.array(texts, pa.string())):
             readings = [self._stage.readings.all[number] for number in chosen.tolist()]
             spans, offsets = pieces.spans().tolist(), pieces.offsets.tolist()
-            for first, last in zip(offsets, offsets[1:], strict=False):
+            for first, last in pairwise(offsets):
                 text = texts[len(rows)]
                 tokens: list[Token] = []
                 for reading, (start, end) in zip(readings[first:last], spans[first:last], strict=True):

@@ -101,7 +101,7 @@ def _stems(stem: str, suffix: str) -> Iterator[str]:
 
 class Morphology:
     def __init__(self, entries: Mapping[str, str], common: Container[str]) -> None:
-        """Only `common` words are trusted as parts, since the dictionary is full of names that would match by chance."""
+        """Only `common` words are trusted as parts: the dictionary is full of names that would match by chance."""
         self._entries, self._common = entries, common
 
     def __call__(self, word: str) -> tuple[str, str] | None:

@@ -96,7 +96,7 @@ _DATES = [
 
 _PLACES = [
     (f"[DIGITS_3|DIGITS_4&!YEAR] COMPASS? {_NAME}|ORDINAL STREET&!LOWER", "{year}"),
-    (f"!YEAR_CUE|the [DIGITS_3|DIGITS_4] COMPASS? TITLE|ORDINAL TITLE? STREET", "{year}"),
+    ("!YEAR_CUE|the [DIGITS_3|DIGITS_4] COMPASS? TITLE|ORDINAL TITLE? STREET", "{year}"),
     ("INTEGER [COMPASS&CAPS] .? TITLE|ORDINAL TITLE? STREET", "{compass}"),
     ("STREET&TITLE .? [ne|nw|se|sw&CAPS]", "{compass}"),
     ("ORDINAL [STREET]", "{street}"),

@@ -19,10 +19,10 @@ from pnm_ray.align.hmm.train.bootstrap import WHOLE_TEXT, fit_gaussians
 from pnm_ray.align.hmm.train.corpus import Corpus
 from pnm_ray.align.hmm.train.labels import IGNORED, Labels, label_clip
 from pnm_ray.align.hmm.train.network import Network, from_onnx, to_onnx
-from pnm_ray.align.hmm.train.optimiser import Optimiser
 from pnm_ray.align.hmm.train.recipe import AlignerRecipe
 from pnm_ray.align.hmm.viterbi import Penalties
 from pnm_ray.errors import PnmError
+from pnm_ray.muon import muon_and_adamw, step_all
 from pnm_ray.training import TrainContext
 
 _LATEST_FILE, _STATE_FILE = "latest.onnx", "state.json"
@@ -114,11 +114,12 @@ def train_loop(recipe: AlignerRecipe, context: TrainContext) -> None:
     for each in (network, average):
         each.to(context.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     model = torch.nn.parallel.DistributedDataParallel(network) if context.world_size > 1 else network
+    hidden = [name for name, weight in network.named_parameters() if weight.ndim > 1 and "classes" not in name]
     for first in range(done, recipe.steps, recipe.round_steps):
         # A round depends on nothing but the two networks, so a resumed run repeats an unbroken one.
         rng = np.random.default_rng([recipe.seed, context.rank, first])
         torch.manual_seed(int(rng.integers(1 << 62)))
-        optimiser = Optimiser(network, recipe.weight_decay)
+        optimisers = muon_and_adamw(network, hidden, recipe.weight_decay)
         fresh = recipe.from_scratch and not first
         label = _gaussian_labeller(corpus, recipe.seed) if fresh else _network_labeller(corpus, average)
         last, recent = min(first + recipe.round_steps, recipe.steps), []
@@ -130,7 +131,7 @@ def train_loop(recipe: AlignerRecipe, context: TrainContext) -> None:
             network.zero_grad()
             loss.backward()
             decay = min(1, 1.5 * (1 - (step - 1) / recipe.steps))
-            optimiser.step(recipe.learning_rate * decay * min(1, (step - first) / _WARM_UP_STEPS))
+            step_all(optimisers, recipe.learning_rate * decay * min(1, (step - first) / _WARM_UP_STEPS))
             with torch.no_grad():
                 for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
                     mean.lerp_(weight, max(0.01, 9 / (step + 8)))

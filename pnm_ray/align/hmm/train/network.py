@@ -3,6 +3,8 @@
 Two layers at 10 ms keep the detail that places a boundary. The wider ones, at 20 ms, tell which phone it is.
 """
 
+from typing import cast
+
 import numpy as np
 import onnx
 import torch
@@ -54,7 +56,7 @@ def to_onnx(network: Network) -> bytes:
         return str(nodes[-1].output[0])
 
     def layer(name: str, value: str, rectified: bool = True) -> str:
-        module = network.get_submodule(name)
+        module = cast(nn.Conv2d, network.get_submodule(name))
         shape = {"strides": module.stride, "dilations": module.dilation, "pads": module.padding * 2}
         value = node("Conv", value, f"{name}.weight", f"{name}.bias", **shape)
         return node("Relu", value) if rectified else value
