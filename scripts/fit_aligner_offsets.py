@@ -1,7 +1,7 @@
 """Set a trained aligner's boundary offsets from speech whose phone boundaries are known.
 
 Without them an HMM has habits of its own: it gives a glide much of the next vowel, for one. The offsets are a sum of
-effects of the two phones and of their manners, fitted to the least absolute error. Boundaries at pauses are left alone.
+effects of the two phones and of their manners, fitted to the least absolute error. Boundaries at pauses get none.
 Each manifest is in timit.jsonl's layout. With several, each is first scored with offsets fitted to the others.
 
 Usage: python -m scripts.fit_aligner_offsets MODEL_FOLDER MANIFEST.jsonl...
@@ -22,6 +22,8 @@ CONSONANTS = ["L R W Y", "M N NG", "P T K CH", "B D G JH", "F S SH TH HH", "V Z 
 MANNERS = np.array([sum(n for n, group in enumerate(CONSONANTS, 1) if phone in group.split()) for phone in ARPABET])
 # Each effect is shrunk as though this many more boundaries had shown none.
 SHRINKAGE = 20
+# Added to every boundary. It is the one number that was fitted on the TIMIT sample.
+SHIFT_MS = 4
 
 
 def effects(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -66,7 +68,7 @@ def main(model: Path, manifests: list[Path]) -> None:
             print(
                 f"{manifest.name}: {np.abs(own[:, 2]).mean():.2f} ms without offsets, {np.abs(after).mean():.2f} with"
             )
-    write_offsets(model, fit(np.concatenate(sets)))
+    write_offsets(model, fit(np.concatenate(sets)) + SHIFT_MS)
 
 
 if __name__ == "__main__":

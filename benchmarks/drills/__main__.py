@@ -7,13 +7,14 @@ import sys
 import time
 from collections.abc import Iterator
 
-from benchmarks.drills import faults
+from benchmarks.drills import faults, submissions
 from benchmarks.drills.site import open_site
 from benchmarks.harness import print_table
 
 DRILLS = {
     drill.__name__: drill
     for drill in [
+        *(submissions.row_jobs, submissions.training_jobs),
         *(faults.refusals, faults.interrupt, faults.twins, faults.changed_input, faults.full_disk),
         *(faults.outage, faults.kills, faults.secrecy),
     ]

@@ -1,4 +1,4 @@
-# `pnm aligner train`: a new English aligner, as the shipped one was made. See docs/align-hmm.md.
+# `pnm aligner train`: a new English aligner, as the shipped one was made.
 from_scratch: true
 steps: 4800
 round_steps: 1600
