@@ -24,7 +24,7 @@ class Usage(NamedTuple):
 
 def data_dir() -> Path:
     if not os.environ.get("PNM_DATA"):
-        sys.exit("set PNM_DATA to the folder of the public data sets (docs/data.md)")
+        sys.exit("set PNM_DATA to the folder of the public data sets (docs/models.md)")
     return Path(os.environ["PNM_DATA"])
 
 
