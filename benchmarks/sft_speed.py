@@ -86,7 +86,7 @@ def card(source: str, batches: list[Batch]) -> float:
     """Padded batches of 24, gradient checkpointing, and the embeddings trained through peft."""
     model, tokenizer = load_causal_lm(source, DEVICE)
     model = with_lora(model, RECIPE, extend_model(model, tokenizer)).train()
-    model.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+    model.activation_checkpointing_enable()
     optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
 
     def padded(rows: Iterator[list[int]], filling: int) -> torch.Tensor:

@@ -1,6 +1,8 @@
 """Build the shipped French language model from the raw text, the training treebanks and Lexique's frequencies.
 
 PNM_DATA=... python scripts/build_french_lm.py [OUTPUT] [--leave-out PREPARED]
+
+The shipped model leaves out the dev sentences of scripts/train_taggers.sh, on which the decoder's weights are chosen.
 """
 
 import argparse

@@ -98,14 +98,22 @@ def _survey(task: PairsTask, source: str, destination: str, options: RunOptions)
 
 def _check_model(source: str, recipe: SftRecipe, tokenizer_file: Path) -> None:
     """Refuse a model that cannot be trained, and save its tokenizer with the card's tokens."""
+    import torch
+    from transformers import AutoModelForCausalLM
+
     from pnm_ray.sft.backbone import context_length
+    from pnm_ray.sft.learner import check_lora_targets
     from pnm_ray.sft.vocabulary import extend_tokenizer
 
     if loading.is_adapter(source):
         raise PnmError(f"{recipe.model} is an adapter; to train it further, give its merged model")
-    longest = context_length(loading.load_config(source))
+    config = loading.load_config(source)
+    longest = context_length(config)
     if recipe.max_length > longest:
         raise PnmError(f"{recipe.model} reads at most {longest} tokens; give --set max_length={longest}")
+    if recipe.method == "lora":
+        with torch.device("meta"):
+            check_lora_targets(AutoModelForCausalLM.from_config(config), recipe)
     tokenizer = loading.load_tokenizer(source)
     extend_tokenizer(tokenizer)
     tokenizer.backend_tokenizer.save(str(tokenizer_file))

@@ -23,10 +23,7 @@ def compute_dtype(recipe: SftRecipe, device: str) -> torch.dtype:
     return {"auto": fast_dtype(device), "fp32": torch.float32, "bf16": torch.bfloat16}[recipe.precision]
 
 
-def with_lora(model: Any, recipe: SftRecipe, token_ids: list[int]) -> Any:
-    """LoRA on the projections, and the new tokens' rows in full. LoRA on tied embeddings would not merge."""
-    import peft
-
+def check_lora_targets(model: Any, recipe: SftRecipe) -> None:
     linear = {
         name.rpartition(".")[2] for name, part in model.get_decoder().named_modules() if type(part) is torch.nn.Linear
     }
@@ -35,6 +32,13 @@ def with_lora(model: Any, recipe: SftRecipe, token_ids: list[int]) -> Any:
             f"lora.target_modules takes {', '.join(sorted(linear))}, and not {', '.join(sorted(unknown))};"
             " the new tokens' rows of embed_tokens and lm_head are always trained"
         )
+
+
+def with_lora(model: Any, recipe: SftRecipe, token_ids: list[int]) -> Any:
+    """LoRA on the projections, and the new tokens' rows in full. LoRA on tied embeddings would not merge."""
+    import peft
+
+    check_lora_targets(model, recipe)
     tied = model.get_input_embeddings().weight is model.get_output_embeddings().weight
     config = peft.LoraConfig(
         task_type="CAUSAL_LM",
@@ -83,7 +87,7 @@ class Learner:
         token_ids = extend_model(model, tokenizer)
         self.backbone = Backbone(model.to(device))
         if recipe.gradient_checkpointing:
-            model.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+            model.activation_checkpointing_enable()
         self._token_ids = torch.tensor(token_ids, device=device)
         # The new tokens' input rows, then their output rows unless the two are tied.
         self.token_rows: list[torch.Tensor] = []

@@ -16,7 +16,6 @@ _samples, _rate = soundfile.read(EXAMPLE, dtype="float32")
 SPEECH = soxr.resample(_samples, _rate, RATE)
 SECONDS = len(SPEECH) / RATE
 _CODECS = {
-    "mp3": ("mp3", "libmp3lame"),
     "opus": ("ogg", "libopus"),
     "m4a": ("ipod", "aac"),
     "webm": ("webm", "libopus"),

@@ -189,7 +189,7 @@ def test_markup_in_a_transcript_stays_text(tmp_path):
     assert cue.content.replace("\u2060", "") == " ".join(text.split())
     assert not any(markup in cue.content for markup in ("<b", "</", "{\\", "-->"))
     (caption,) = webvtt.from_string(subtitles.vtt(item))
-    assert caption.text == '&lt;b&gt;AT&amp;T&lt;/b&gt; --&gt; say "hi" {\\an8}now'
+    assert caption.raw_text == '&lt;b&gt;AT&amp;T&lt;/b&gt; --&gt; say "hi" {\\an8}now'
     (tmp_path / "a.TextGrid").write_text(textgrid(item, 0))
     assert [label for label, _, _ in tiers(tmp_path / "a.TextGrid")["words"]] == ["AT&T", '"hi"', "now"]
 

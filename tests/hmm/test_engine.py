@@ -41,7 +41,8 @@ def test_each_written_word_spans_its_phones(alone, speech, text):
     assert_well_formed(alone, len(speech) / RATE)
     amount = alone.words[4]
     inside = [phone.phone for phone in alone.phones if amount.start <= phone.start < amount.end]
-    assert " ".join(inside) == "F AO R T IY TH R IY TH AW Z AH N D D AA L ER Z"
+    # The dictionary has "thousand" with and without its D.
+    assert " ".join(inside).replace("D D", "D") == "F AO R T IY TH R IY TH AW Z AH N D AA L ER Z"
     assert alone.score > 0.7
 
 

@@ -127,7 +127,9 @@ def test_the_commands_label_then_decode(pnm, trained, tmp_path):
     labelled = pnm(
         "label", "-", tmp_path / "phones.jsonl", "--model", trained, "--runner", "local", stdin="\n".join(KNOWN)
     )
-    assert "draft tokens: 24; accepted (24)" in labelled.stderr
+    # Each phone and silence, and each row's end.
+    tokens = sum(len(line.split()) + 1 for line in pnm_ray.label(KNOWN) if line)
+    assert f"draft tokens: {tokens}; accepted ({tokens})" in labelled.stderr
     card = ("--temperature", 0.3, "--min-p", 0.15, "--repetition-penalty", 1.05)
     assert pnm("decode", tmp_path / "phones.jsonl", "--model", trained, *card).stdout.splitlines() == KNOWN
 

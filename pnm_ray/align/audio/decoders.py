@@ -86,7 +86,7 @@ class _FfmpegDecoder:
         self._container, self._stream = container, container.streams.audio[0]
         stream, name = self._stream, container.format.name
         stream.codec_context.thread_count = 1
-        self.rate, self.channels = stream.rate, stream.channels
+        self.rate, self.channels = stream.codec_context.rate, stream.codec_context.channels
         # An MP3 states its length in the same header as its start; other lengths are guessed from the bit rate.
         stated = name.startswith(("mov", "flac", "nistsphere")) or (name == "mp3" and stream.start_time)
         self.frames = self._to_frames(stream.duration) if stated and stream.duration else None
