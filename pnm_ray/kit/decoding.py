@@ -15,7 +15,9 @@ from pnm_ray.kit.vocabulary import Vocabulary
 # (cost in nats over the network's favourite, path)
 Paths = list[tuple[float, str]]
 # Paths that cost more than this, or rank lower, seldom win the reranking.
-MARGIN, MOST_PATHS = 4.0, 16
+MARGIN, MOST_PATHS = 2.5, 6
+# The same, when several readings are wanted.
+_WIDE_MARGIN, _WIDE_PATHS = 8.0, 16
 # English labels are chosen apart, so a path can have no primary stress or two.
 _STRESS_COST = 3.0
 
@@ -45,7 +47,7 @@ class Decoder:
 
     def paths(self, scores: Matrix, lengths: Sequence[int], wide: int = 0) -> list[Paths]:
         """The likeliest paths of each word. `wide` is the number of readings wanted, if more than the best."""
-        margin, limit = (2 * MARGIN, max(2 * wide, MOST_PATHS)) if wide else (MARGIN, MOST_PATHS)
+        margin, limit = (_WIDE_MARGIN, max(2 * wide, _WIDE_PATHS)) if wide else (MARGIN, MOST_PATHS)
         best, rivals = self._runtime.lattice(scores, margin)
         remaining, end = iter(rivals), 0
         nothing = len(best), "", 0.0

@@ -77,7 +77,9 @@ class ArrayRuntime(Runtime):
             ends, nodes = ends[going] + 1, nodes[going]
             costs[ends] += np.frombuffer(below.backoffs, np.int8)[nodes]
             keys, wanted = np.frombuffer(level.keys, np.uint32), nodes * np.uint32(ngrams.size) + tokens[ends]
-            nodes = np.minimum(keys.searchsorted(wanted), len(keys) - 1).astype(np.uint32)
+            # A word's paths share most of their n-grams, and a search in order stays in the processor's cache.
+            distinct, places = np.unique(wanted, return_inverse=True)
+            nodes = np.minimum(keys.searchsorted(distinct), len(keys) - 1).astype(np.uint32)[places]
             found = keys[nodes] == wanted
             ends, nodes = ends[found], nodes[found]
             costs[ends] = np.frombuffer(level.costs, np.uint8)[nodes]
