@@ -8,6 +8,7 @@ The logits are simulated from the real decoders' strings. flashlight's weights a
 import itertools
 import math
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -36,11 +37,15 @@ class Flashlight:
         save_model(model, f"{folder}/model.arpa")
         self._words, known = model.words, Dictionary(model.words)
         self._lm, self._trie = KenLM(f"{folder}/model.arpa", known), flashlight.Trie(CLASSES, SILENCE_ID)
-        start = self._lm.start(False)
-        for number, word in enumerate(model.words):
+        start, spellings = self._lm.start(False), Counter[tuple[int, ...]]()
+        # It keeps only the first six spellings of the same phones, so the commonest go first.
+        for number in np.argsort(model.levels[0].cost).tolist():
+            word = model.words[number]
             entries = filter(None, (cmudict().get(word), model.pronunciations.get(word)))
             for ids in {tuple(parse_ids(phones)) for entry in entries for phones in entry.split("|")}:
-                self._trie.insert([*ids, SILENCE_ID], number, self._lm.score(start, number)[1])
+                spellings[ids] += 1
+                if spellings[ids] <= 6:
+                    self._trie.insert([*ids, SILENCE_ID], number, self._lm.score(start, number)[1])
         self._trie.smear(flashlight.SmearingMode.MAX)
 
     def decode(self, beam: tuple[int, int], lm_weight: float, word_score: float, rows: list[np.ndarray]) -> list[str]:

@@ -26,6 +26,8 @@ def read_conllu(url: str, encoding: str = "utf-8") -> list[Sentence]:
         first, _, last = cells[0].partition("-")
         if len(cells) != 10 or not first.replace(".", "").isdecimal() or not (last or "0").isdecimal():
             raise PnmError(f"{url}, line {number}: a CoNLL-U row has a word number and nine more tab-separated fields")
+        if not tokens and float(first) > 1:
+            raise PnmError(f"{url}, line {number}: a sentence begins with word {first}; is a blank line inside it?")
         if last:
             tokens.append(Token(cells[1], "", morph={}))
             contraction_end = int(last)

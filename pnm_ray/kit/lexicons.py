@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.files import read_lines
+from pnm_ray.kit.files import read_lines, tab_separated
 from pnm_ray.kit.records import Entry, Symbols
 
 _LEXIQUE_PHONES = dict(zip("°29EO@§518NGSZRg", "ə ø œ ɛ ɔ ɑ̃ ɔ̃ ɛ̃ œ̃ ɥ ɲ ŋ ʃ ʒ ʁ ɡ".split(), strict=True))
@@ -38,7 +38,7 @@ def read_lexicon(url: str, encoding: str = "utf-8") -> list[Entry]:
     """The entries of a lexicon in any of the four formats, which its first line tells apart."""
     lines = [
         (number, unicodedata.normalize("NFC", line.strip()))
-        for number, line in enumerate(read_lines(url, encoding), 1)
+        for number, line in enumerate(tab_separated(read_lines(url, encoding)), 1)
         if line.strip() and not line.startswith((";;;", "# "))
     ]
     if not lines:

@@ -5,9 +5,9 @@ An entry is one string: its pronunciations joined by `|`, the usual one first, e
 
 import re
 from functools import cache
-from pathlib import Path
 
 from pnm_ray.errors import PnmError
+from pnm_ray.kit.files import read_bytes, tab_separated
 from pnm_ray.label.shipped import load_arrays, unpack_lines
 from pnm_ray.phones import IPA_STRESS, IPA_TO_ARPABET, UNSTRESSED, UNSTRESSED_IPA
 
@@ -55,19 +55,19 @@ def _arpabet(symbol: str) -> str | None:
     return stressed if stressed in UNSTRESSED else phone
 
 
+def lexicon_lines(path: str) -> list[str]:
+    try:
+        return tab_separated(read_bytes(path).decode("utf-8-sig").splitlines())
+    except UnicodeDecodeError as error:
+        raise PnmError(f"the lexicon {path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
+
+
 def read_lexicon(path: str | None) -> dict[str, str]:
     """A lexicon in CMUdict's or the Montreal Forced Aligner's format, by lower-case word. None gives an empty one."""
     if path is None:
         return {}
-    try:
-        lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise PnmError(f"the lexicon {path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
-    except OSError as error:
-        raise PnmError(f"cannot read the lexicon {path}: {error.strerror}") from None
-
     variants: dict[str, list[tuple[float, str]]] = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lexicon_lines(path), 1):
         fields = re.sub(r"\s#.*", "", line).split()
         if not fields or fields[0] == "#" or fields[0].startswith(";;;"):
             continue

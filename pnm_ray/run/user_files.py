@@ -1,4 +1,4 @@
-"""Local files that a task's options name, such as a lexicon or a checkpoint."""
+"""Files that a task's options name, such as a lexicon or a checkpoint."""
 
 import dataclasses
 import hashlib
@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pnm_ray.corpus import storage
 from pnm_ray.task import Task
 
 SomeTask = TypeVar("SomeTask", bound=Task)
@@ -39,6 +40,11 @@ def content_digest(path: Path) -> str:
 
 
 def describe_options(task: Task) -> dict[str, Any]:
-    """The options that decide a job's result, with each local file standing as its content."""
+    """The options that decide a job's result, with each file standing as its content."""
     options = {name: value for name, value in dataclasses.asdict(task).items() if name not in task.neutral_fields}
+    for name in task.file_fields:
+        if (url := options[name]) and storage.is_remote(url):
+            single = storage.stat(url)
+            versions = "".join(entry.version for entry in ([single] if single else storage.list_files(url)))
+            options[name] = f"{url} ({hashlib.sha256(versions.encode()).hexdigest()[:16]})"
     return options | {name: f"{path.name} ({content_digest(path)})" for name, path in local_files(task).items()}

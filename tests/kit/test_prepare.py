@@ -3,6 +3,7 @@ import json
 import pytest
 
 from pnm_ray.errors import PnmError
+from pnm_ray.kit.conllu import read_conllu
 from pnm_ray.kit.lexicons import read_lexicon
 from pnm_ray.kit.prepare.job import prepare
 from pnm_ray.kit.records import Entry
@@ -13,6 +14,7 @@ LEXICONS = {
     "Lexique": ("ortho\tphon\tlemme\tcgram\nchants\tS@\tchant\tNOM\n", ("ʃ", "ɑ̃")),
     "GLAFF": ("chants|Ncmp|chant|ʃɑ̃|SA~|0|0\n", ("ʃ", "ɑ̃")),
     "WikiPron": ("chants\tʃ ɑ̃\n", ("ʃ", "ɑ̃")),
+    "WikiPron from a spreadsheet": ('"chants";"ʃ ɑ̃"\n', ("ʃ", "ɑ̃")),
     "CMUdict": (";;; comment\nCHANTS  CH AE1 N T S\n", ("CH", "AE1", "N", "T", "S")),
 }
 
@@ -32,6 +34,12 @@ def test_a_bad_lexicon_line_is_named(tmp_path):
     (tmp_path / "lexicon").write_text("CAT  K AE1 T\nDOG\n")
     with pytest.raises(PnmError, match="line 2: not a CMUdict entry"):
         read_lexicon(str(tmp_path / "lexicon"))
+
+
+def test_a_blank_line_inside_a_sentence_is_named(tmp_path):
+    (tmp_path / "a.conllu").write_text("\n\n".join(f"{number}\tword" + "\t_" * 8 for number in (1, 2)))
+    with pytest.raises(PnmError, match="line 3: a sentence begins with word 2"):
+        read_conllu(str(tmp_path / "a.conllu"))
 
 
 def test_other_french_lexicons_take_lexiques_endings():

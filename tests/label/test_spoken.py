@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
+from pnm_ray.corpus import storage
 from pnm_ray.phones import ARPABET
 
 ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
@@ -115,6 +116,22 @@ def test_a_lexicon_adds_words_in_either_format(tmp_path, entry):
     lexicon = tmp_path / "own.dict"
     lexicon.write_text(f"\ufeff{entry}\r\ntomato T AH0 M AA1 T OW2\r\n", "utf-8")
     assert pnm_ray.label("PNM tomato", lexicon=str(lexicon)) == "P IH N IH M | T AH M AA T OW"
+
+
+@pytest.mark.parametrize("entry", ["pnm;P IH1 N", "pnm,P IH1 N", '"pnm"\t"P IH1 N"', '"pnm","P IH1 N"'])
+def test_a_lexicon_from_a_spreadsheet(tmp_path, entry):
+    (tmp_path / "own.csv").write_text(entry)
+    assert pnm_ray.label("pnm", lexicon=str(tmp_path / "own.csv")) == "P IH N"
+
+
+def test_a_lexicon_on_s3_is_read_and_a_change_to_it_is_noticed(pnm, bucket, tmp_path):
+    (tmp_path / "in.txt").write_text("pnm\n")
+    arguments = "label", tmp_path / "in.txt", tmp_path / "out.csv", "--lexicon", f"{bucket}/own.dict"
+    storage.write_bytes(f"{bucket}/own.dict", b"pnm P IH1 N")
+    assert pnm(*arguments).returncode == 0
+    assert "P IH N" in (tmp_path / "out.csv").read_text()
+    storage.write_bytes(f"{bucket}/own.dict", b"pnm P AE1 N")
+    assert "was made from" in pnm(*arguments).stderr
 
 
 def test_a_wrong_lexicon_line_is_named(tmp_path):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.label.dictionary import lexicon_lines
 from pnm_ray.label.french.convention import spelling
 from pnm_ray.label.shipped import unpack_lines
 from pnm_ray.phones import parse_french
@@ -90,15 +91,8 @@ def read_user_lexicon(path: str | None) -> dict[str, str]:
     """Phones by `spelling`, from lines of a word and its IPA. A word's first line wins. None gives no entries."""
     if path is None:
         return {}
-    try:
-        lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
-    except UnicodeDecodeError as error:
-        raise PnmError(f"the lexicon {path} is not UTF-8 text (byte {error.start}); save it as UTF-8") from None
-    except OSError as error:
-        raise PnmError(f"cannot read the lexicon {path}: {error.strerror}") from None
-
     entries: dict[str, str] = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lexicon_lines(path), 1):
         fields = re.sub(r"(^|\s)#.*", "", line).split()
         if not fields:
             continue

@@ -14,7 +14,6 @@ from pnm_ray.align.hmm.model import NETWORK_FILE, SHIPPED, SIDES, Scorer, read_o
 from pnm_ray.align.hmm.train.corpus import Corpus, prepare
 from pnm_ray.align.hmm.train.recipe import AlignerRecipe
 from pnm_ray.align.task import AlignTask
-from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError, require_extra
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.summary import summarise
@@ -41,9 +40,6 @@ def train_aligner(
     with tempfile.TemporaryDirectory(prefix="pnm-aligner-") as scratch:
         corpus = Path(scratch, "corpus")
         corpus.mkdir()
-        if task.lexicon and storage.is_remote(task.lexicon):
-            Path(scratch, "lexicon").write_bytes(storage.read_bytes(task.lexicon))
-            task = replace(task, lexicon=f"{scratch}/lexicon")
         tally = prepare(source, replace(task, model=None), options, corpus)
         if tally.rows == tally.failures.total():
             raise PnmError(f"{source} has no row to train on" + "".join(f"; {error}" for error in tally.examples[:1]))
