@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -13,6 +12,14 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 PNM = (sys.executable, "-m", "pnm_ray")
+# A child's peak memory starts at its parent's, so a small process stands between the benchmark and the command.
+_MEASURE = """
+import os, sys, time
+started = time.monotonic()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(status > 0)
+"""
 
 
 class Usage(NamedTuple):
@@ -40,19 +47,12 @@ def cpu_seconds(action: Callable[[], Any], repeats: int = 1) -> float:
 
 def run_process(*command: object, stdin: str = "") -> Usage:
     """Run a command that must succeed. CPU time and memory include the children that it waits for."""
-    with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile() as log:
-        given.write(stdin)
-        given.seek(0)
-        started = time.monotonic()
-        process = subprocess.Popen([str(word) for word in command], stdin=given, stdout=out, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.monotonic() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        log.seek(0)
-        if process.returncode:
-            raise RuntimeError(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
-        return Usage(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
+    launch = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+    done = subprocess.run(launch, input=stdin, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-3000:]}")
+    seconds, cpu, peak = map(float, done.stderr.split()[-3:])
+    return Usage(seconds, cpu, peak, done.stdout)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -111,6 +111,13 @@ def test_one_sentence_in_minutes_of_other_audio(aligner, alone, speech, text):
     assert_same_times(found.words, alone.words, len(before) / RATE)
 
 
+def test_one_sentence_is_not_scattered_over_minutes_of_other_speech(aligner, alone, speech, text, data_dir):
+    voices = [*map(samples_of, read_rows(data_dir / "speech/librispeech_train.jsonl")[:24])]
+    found = aligner.align(text, [*voices[:12], speech, *voices[12:]])
+    starts = np.array([word.start for word in found.words]) - sum(map(len, voices[:12])) / RATE
+    np.testing.assert_allclose(starts, [word.start for word in alone.words], atol=0.15)
+
+
 def test_a_long_recording_steps_over_what_is_not_said_or_not_written(aligner, alone, speech, text):
     aside = np.r_[np.tile(speech[::-1], 4), music(20 * RATE, np.random.default_rng(1)) * 0.05].astype(np.float32)
     unsaid = len(OTHER_TEXT.split()) * 10

@@ -73,6 +73,10 @@ class Candidates:
             found[word] = (
                 _IMPOSSIBLE * (linked and not before_vowel) if word not in self._plain.get(phones, ()) else 0.0
             )
+        if "ɛ̃" in phones:
+            # Most speakers, and many dictionaries, have lost œ̃.
+            merged = self._find(phones.replace("ɛ̃", "œ̃"), before_vowel, takes, before_pronoun)
+            found = {word: cost + _OTHER_CONVENTION for word, cost in merged.items() if "un" in word} | found
         if not found:
             found = dict.fromkeys(self._similar(phones), _OTHER_CONVENTION)
         costs = self._lm.levels[0].cost

@@ -20,7 +20,9 @@ from pnm_ray.phones import FRENCH, FRENCH_VOWELS, parse_french
 
 # Tuned on the kit's development sentences.
 SETTINGS = Settings(lm_weight=1.0, beam=14.0)
-TAGGER_WEIGHT = 0.6
+TAGGER_WEIGHT = 1.5
+# In nats. The tagger knows one convention, and cannot spell every word.
+MOST_DOUBT = 5.0
 # The search gives a lexicon word no cost of its own, so a suggestion's is counted up from minus this.
 BONUS = 10.0
 _SIMILAR = (
@@ -82,9 +84,9 @@ class FrenchDecodeStage(DecodeStage):
     def _suggestions(self, at: int, phones: Phones, following: Phones, tagged: Any) -> list[Suggestion]:
         costs = self._candidates(phones, following)
         if len(costs) > 1:
-            scores = {word: tagged.score(word) for word in costs}
+            scores = {word: tagged.score(word.lstrip("-")) for word in costs}
             best = max(scores.values())
-            costs = {word: cost + TAGGER_WEIGHT * (best - scores[word]) for word, cost in costs.items()}
+            costs = {word: cost + TAGGER_WEIGHT * min(best - scores[word], MOST_DOUBT) for word, cost in costs.items()}
         return [Suggestion(at, word, cost - BONUS) for word, cost in costs.items()]
 
     def _spell(self, phones: Sequence[str]) -> str:

@@ -52,7 +52,23 @@ def settle(word: str, before: Sequence[str], after: Sequence[str]) -> Sense | No
         return others[0] if previous in DETERMINERS else _first(others, "ADJ")
     if others and previous in ("le", "la", "l'") and word.endswith("ent") and before[-2] != "qui":
         return others[0] if 20 * sum(sense.frequency for sense in verbs) < others[0].frequency else None
+    plural_verbs = [sense for sense in verbs if word.endswith("ent") and "3p" in sense.inflection]
+    if plural_verbs and others and _follows_plural_subject(others, before, after[0]):
+        return plural_verbs[0]
     return None if verbs and others else senses[0]
+
+
+def _follows_plural_subject(others: list[Sense], before: Sequence[str], following: str) -> bool:
+    """For a word in -ent, whose `others` senses are singular nouns and adjectives."""
+    previous = lexicon().senses(before[-1])
+    if _BEFORE_NOUN_PHRASE.union(["des"]).isdisjoint(before[:-1]) or not _first(previous, "NOM"):
+        return False
+    if before[-2] in _BEFORE_NOUN_PHRASE or before[-2] == "des":
+        # After "de", a plural need not be the subject: "un ami de mes parents résident à Lyon".
+        return before[-3] not in ("de", "à", "avec", "pour", "par", "chez")
+    # "les hommes du roi violent la loi". Only an adjective or a title could follow the noun, and they take no object.
+    qualifies = _first(others, "ADJ") or others[0].lemma in ("président", "résident")
+    return previous[0].pos == "NOM" and (following in DETERMINERS or not qualifies)
 
 
 def _first(senses: list[Sense], pos: str) -> Sense | None:

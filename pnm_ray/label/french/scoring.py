@@ -48,8 +48,9 @@ def _matched(sentence: Sentence, row: dict) -> list[tuple[Token, list[int]]]:
         ]
         # "20 euros" is read as a whole, and the treebank has two tokens for it.
         same = [at for at in overlapping if row["words"][at]["word"] == spelling(form)]
-        matched.append((token, [] if token.pos == PUNCTUATION else same[:1] or overlapping))
-    return matched
+        matched.append((token, same[:1], [] if token.pos == PUNCTUATION else overlapping))
+    taken = {at for _, same, _ in matched for at in same}
+    return [(token, same or [at for at in overlapping if at not in taken]) for token, same, overlapping in matched]
 
 
 def _labelled(token: Token, words: list[dict]) -> Token:
