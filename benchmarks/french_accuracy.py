@@ -1,4 +1,4 @@
-"""`pnm label` and `pnm decode` in French, from the text of the 1,712 test sentences, and liaison in recorded speech.
+"""French beyond `pnm kit evaluate`: the round trip of the test sentences, another dictionary, and recorded liaisons.
 
 python -m benchmarks.french_accuracy [--split dev]
 """
@@ -15,56 +15,25 @@ from benchmarks.harness import data_dir, print_table, run_process
 from pnm_ray.decode.french.text import join, sentences
 from pnm_ray.evaluate.edits import error_rate
 from pnm_ray.kit.conllu import read_conllu
-from pnm_ray.kit.records import MORPH_FEATURES, Sentence, Token
-from pnm_ray.label.french.annotate import PUNCTUATION, annotate
-from pnm_ray.label.french.convention import spelling
+from pnm_ray.kit.records import Sentence, Token
+from pnm_ray.label.french.annotate import annotate
 from pnm_ray.label.french.scoring import pipeline
 from pnm_ray.phones import NO_LIAISON
 
 TREEBANKS = ("gsd", "sequoia", "rhapsodie")
-Pairs = list[tuple[Token, Token]]
 
 
 def percent(values: Sequence[bool]) -> str:
     return f"{100 * sum(values) / len(values):.2f}%"
 
 
-def paired(gold: list[Sentence], found: list[list[Token]]) -> Pairs:
-    pairs = (
-        pair for sentence, tokens in zip(gold, found, strict=True) for pair in zip(sentence.tokens, tokens, strict=True)
-    )
-    return [pair for pair in pairs if pair[0].pos != PUNCTUATION]
-
-
-def measures(labelled: Pairs, decoded: Pairs) -> dict[str, str]:
-    """Phones and spellings are scored on the words that Lexique has, tags on all."""
-    said = [(gold.phones, found.phones) for gold, found in labelled if gold.phones]
-    spelt = [
-        (spelling(gold.form).lstrip("-"), spelling(found.form).lstrip("-")) for gold, found in decoded if gold.phones
-    ]
-    scores = {
-        "words; those with phones": f"{len(labelled):,}; {len(said):,}",
-        "G2P word accuracy": percent([gold == found for gold, found in said]),
-        "G2P PER": f"{100 * error_rate(*zip(*said, strict=True)):.2f}%",
-        "P2G word accuracy": percent([gold == found for gold, found in spelt]),
-        "P2G CER": f"{100 * error_rate(*zip(*spelt, strict=True)):.2f}%",
-        "POS": percent([gold.pos == found.pos for gold, found in labelled]),
-    }
-    for name in MORPH_FEATURES:
-        scores[name] = percent([gold.morph.get(name) == found.morph.get(name) for gold, found in labelled])
-    return scores
-
-
-def round_trip(gold: list[Sentence]) -> dict[str, str]:
+def round_trip(gold: list[Sentence]) -> tuple[str, str]:
     """Every word that is said, names and numbers included."""
     texts = [sentence.text for sentence in gold]
     said = [join(words).lower() for words in sentences(texts)]
     decoded = pnm_ray.decode(pnm_ray.label(texts, language="fr"), language="fr")
     words = [[re.findall(r"[^\s'-]+", text) for text in side] for side in (said, decoded)]
-    return {
-        "round trip WER": f"{100 * error_rate(*words):.2f}%",
-        "round trip CER": f"{100 * error_rate(said, decoded):.2f}%",
-    }
+    return f"{error_rate(*words):.2%}", f"{error_rate(said, decoded):.2%}"
 
 
 def fold(ipa: str) -> str:
@@ -123,18 +92,11 @@ def main() -> None:
     gold = {
         name: annotate(read_conllu(str(data_dir() / f"french/fr_{name}-ud-{split}.conllu.gz"))) for name in TREEBANKS
     }
-    pairs = {
-        name: (paired(part, pipeline(part, "g2p", "fr-g2p")), paired(part, pipeline(part, "p2g", "fr-p2g")))
-        for name, part in gold.items()
-    }
     every = [sentence for part in gold.values() for sentence in part]
-    pairs["all"] = (
-        [pair for labelled, _ in pairs.values() for pair in labelled],
-        [pair for _, decoded in pairs.values() for pair in decoded],
+    print_table(
+        ["label, then decode", "WER", "CER"],
+        ((name, *round_trip(part)) for name, part in (gold | {"all": every}).items()),
     )
-    columns = {name: measures(*pairs[name]) | round_trip(gold.get(name, every)) for name in pairs}
-    rows = ([measure, *(column[measure] for column in columns.values())] for measure in columns["all"])
-    print_table([f"{len(every):,} sentences", *columns], rows)
     print_table(["against WikiPron", "distinct words", "agreement"], against_wiktionary(every))
     print_table(["liaison", "sites", "precision", "recall", "F1"], liaison(split))
 

@@ -18,6 +18,7 @@ from pnm_ray.task import ERROR, Stage
 
 # Bounds the memory that rows' logits and readings take.
 _ROWS_AT_ONCE = 1024
+_RESCORING_BEAM = 14.0
 
 
 def chosen_settings(task: DecodeTask, usual: Settings | None = None) -> Settings:
@@ -26,8 +27,9 @@ def chosen_settings(task: DecodeTask, usual: Settings | None = None) -> Settings
     changes: dict[str, Any] = {"correct": task.correct}
     if task.lm_weight is not None:
         changes["lm_weight"] = task.lm_weight
-    if task.beam is not None:
-        changes |= {"beam": task.beam, "max_tokens": round(usual.max_tokens * 1.4 ** (task.beam - usual.beam))}
+    # Beside a neural model's time, a wider search costs nothing.
+    beam = task.beam or max(usual.beam, _RESCORING_BEAM if task.rescore else 0)
+    changes |= {"beam": beam, "max_tokens": round(usual.max_tokens * 1.4 ** (beam - usual.beam))}
     if task.rescore or task.nbest:
         changes["max_nodes"] = max(usual.max_nodes, 32)
         changes["node_beam"] = max(usual.node_beam, 12.0)

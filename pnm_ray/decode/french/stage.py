@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from pnm_ray.decode.french.candidates import Candidates, Phones
@@ -32,8 +33,8 @@ _SIMILAR = (
 _IDS = {phone: number for number, phone in enumerate(FRENCH, 1)}
 _BOUNDARY = bytes([len(FRENCH) + 1])
 _WORD_END = re.compile(r"\||\bSIL\b")
-# The tagger reads a long row in stretches of this many words.
-_STRETCH = 100
+# The tagger reads a long row in stretches of this many words, with a few more on each side.
+_STRETCH, _OVERLAP = 100, 10
 
 
 class FrenchDecodeStage(DecodeStage):
@@ -70,8 +71,10 @@ class FrenchDecodeStage(DecodeStage):
         sentences = [
             [tuple(FRENCH[number - 1] for number in word) for word in row.split(_BOUNDARY) if word] for row in rows
         ]
-        stretches = [words[at : at + _STRETCH] for words in sentences for at in range(0, len(words), _STRETCH)]
-        tagged = (word for stretch in self._tagger.tag(stretches) for word in stretch)
+        starts = [(words, at, min(at, _OVERLAP)) for words in sentences for at in range(0, len(words), _STRETCH)]
+        stretches = self._tagger.tag([words[at - lead : at + _STRETCH + _OVERLAP] for words, at, lead in starts])
+        own = (stretch[lead : lead + _STRETCH] for stretch, (_, _, lead) in zip(stretches, starts, strict=True))
+        tagged = chain.from_iterable(own)
         return [
             [
                 suggestion
@@ -86,6 +89,9 @@ class FrenchDecodeStage(DecodeStage):
         if len(costs) > 1:
             scores = {word: tagged.score(word.lstrip("-")) for word in costs}
             best = max(scores.values())
+            if "un" in scores:
+                # The tagger has never heard it as ɛ̃, which is how most people say it.
+                scores["un"] = max(scores["un"], best - 1)
             costs = {word: cost + TAGGER_WEIGHT * min(best - scores[word], MOST_DOUBT) for word, cost in costs.items()}
         return [Suggestion(at, word, cost - BONUS) for word, cost in costs.items()]
 

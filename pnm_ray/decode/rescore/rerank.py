@@ -20,7 +20,7 @@ class Reranker:
     scorer: SentenceScorer
     lm: NgramModel
     write: Callable[[Sequence[str]], str]
-    weight: float = 0.7
+    weight: float = 0.9
     # For each unit of `weight`: the n-gram model's weight that is taken back.
     ngram_refund: float = 0.7
     # Readings beyond this rank, or this far behind the best, hardly ever win.

@@ -18,7 +18,7 @@ from pnm_ray.kit.train.examples import Hints
 from pnm_ray.kit.train.recipe import KitRecipe
 from pnm_ray.kit.vocabulary import Vocabulary, key_of
 
-_WEIGHTS = (0.0, 0.2, 0.35, 0.5, 0.7, 1.0)
+_WEIGHTS = (0.0, 0.2, 0.35, 0.5, 0.7, 1.0, 1.4, 2.0)
 _USUAL_WEIGHT = 0.35
 
 
