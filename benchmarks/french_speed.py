@@ -1,4 +1,4 @@
-"""French labelling beside espeak-ng, and decoding, in words per CPU-second. Commands are timed whole.
+"""French labelling beside espeak-ng, and decoding, in words per CPU-second. Only espeak-ng is spared its start-up.
 
 python -m benchmarks.french_speed
 """
@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pnm_ray
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
+from benchmarks.label import peer
 from pnm_ray.kit.conllu import read_conllu
 
 SENTENCE = "Les enfants de Krzysztof ont mangé 21 pommes à l'école."
-ESPEAK = ("espeak-ng", "-v", "fr", "-q", "--ipa", "-f")
 
 
 def corpora() -> dict[str, list[str]]:
@@ -39,9 +39,11 @@ def bulk(scratch: Path) -> Iterator[tuple[object, ...]]:
         words = write(text, lines)
         usage = run_process(*PNM, "label", text, *options)
         yield name, "pnm label", words, words / usage.cpu_seconds, usage.peak_mb
+        write(text, [])
+        start_up = peer(text, "espeak-fr").cpu_seconds
         words = write(text, lines[:6000])
-        usage = run_process(*ESPEAK, text)
-        yield name, "espeak-ng", words, words / usage.cpu_seconds, usage.peak_mb
+        usage = peer(text, "espeak-fr")
+        yield name, "espeak-ng in phonemizer", words, words / (usage.cpu_seconds - start_up), usage.peak_mb
     usage = run_process(*PNM, "label", text, *options, "--words")
     yield name, "pnm label --words", words, words / usage.cpu_seconds, usage.peak_mb
     write(text, pnm_ray.label(lines[:6000], language="fr"))

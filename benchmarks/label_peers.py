@@ -23,10 +23,10 @@ def card(cached: bool) -> Labeller:
     return lambda lines: [card_line(spell, line) for line in lines]
 
 
-def espeak() -> Labeller:
+def espeak(language: str) -> Labeller:
     from phonemizer.backend import EspeakBackend
 
-    return EspeakBackend("en-us").phonemize
+    return EspeakBackend(language).phonemize
 
 
 def dict_loop() -> Labeller:
@@ -38,7 +38,13 @@ def dict_loop() -> Labeller:
     return lambda lines: [" | ".join([find(word, "") for word in words(line.lower())]) for line in lines]
 
 
-PEERS = {"card": partial(card, False), "cached": partial(card, True), "espeak": espeak, "loop": dict_loop}
+PEERS = {
+    "card": partial(card, False),
+    "cached": partial(card, True),
+    "espeak": partial(espeak, "en-us"),
+    "espeak-fr": partial(espeak, "fr-fr"),
+    "loop": dict_loop,
+}
 
 
 def batches(path: str) -> Iterator[list[str]]:

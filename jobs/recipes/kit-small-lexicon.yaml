@@ -1,8 +1,11 @@
 # For a lexicon of about ten thousand words, such as a SIGMORPHON language.
 direction: g2p
 lexicon:
-  epochs: 60
+  epochs: 40
   patience: 60
-  batch: 128
-  dropout: 0.25
+  batch: 192
+  embedding: 64
+  hidden: 128
+  dropout: 0.4
+  weight_decay: 0.2
 corrections: 0

@@ -11,8 +11,8 @@ CLASSES = 1 + STATES_PER_PHONE * len(ARPABET)
 FILLER = CLASSES
 # A cost is a negative log-probability, in this many steps to the nat.
 NAT = 16
-# In nats a frame over the likeliest class: right text costs well under this, and wrong text more, in noise too.
-_FILLER_COST = 1.5
+# Right text costs well under this much a frame, and wrong text more.
+_FILLER_COST = 3.0
 
 FIRST_STATE = {written: 1 + STATES_PER_PHONE * ARPABET.index(phone) for written, phone in UNSTRESSED.items()}
 # Each class's index in ARPABET; -1 for a pause or filler.
@@ -22,5 +22,5 @@ PHONE_OF = np.array([-1, *np.repeat(range(len(ARPABET)), STATES_PER_PHONE), -1],
 def to_costs(log_probabilities: np.ndarray) -> np.ndarray:
     costs = np.empty((len(log_probabilities), CLASSES + 1), np.uint8)
     costs[:, :CLASSES] = np.minimum(log_probabilities * np.float32(-NAT) + np.float32(0.5), np.float32(255))
-    costs[:, FILLER] = np.minimum(costs[:, PAUSE], costs[:, :CLASSES].min(axis=1) + np.uint8(_FILLER_COST * NAT))
+    costs[:, FILLER] = np.minimum(costs[:, PAUSE], round(_FILLER_COST * NAT))
     return costs
