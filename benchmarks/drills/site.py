@@ -63,7 +63,10 @@ class Site:
     logs: list[Path] = field(default_factory=list)
 
     def add_worker_node(self) -> None:
-        hide = f'mount -t tmpfs none {self.private} && exec "$@"'
+        # Each node also unpacks a job's code for itself: in one folder, they would delete each other's.
+        unpacked = self.cluster.home / "session_latest/runtime_resources"
+        unpacked.mkdir(exist_ok=True)
+        hide = f'mount -t tmpfs none {self.private} && mount -t tmpfs none {unpacked} && exec "$@"'
         self.cluster.add_node(wrapper=["unshare", "--mount", "sh", "-c", hide, "node"])
 
     def start_driver(self, *arguments: object) -> subprocess.Popen[bytes]:

@@ -16,7 +16,7 @@ def submit(site: Site, job: str, *arguments: object) -> None:
     done = site.cluster.submit(job, *arguments)
     site.logs.append(site.private / f"submitted-{len(site.logs)}.log")
     site.logs[-1].write_text(done.stdout + done.stderr)
-    assert done.returncode == 0, done.stdout[-4000:] + done.stderr
+    assert done.returncode == 0, done.stdout[-4000:]
 
 
 def column(output: str, name: str) -> list:
