@@ -3,6 +3,7 @@
 Needs Linux, root (for mounts), SeaweedFS's `weed` on PATH, and PNM_DATA.
 """
 
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -28,4 +29,6 @@ def run(names: list[str]) -> Iterator[tuple[str, str, float]]:
             yield name, DRILLS[name](site), time.monotonic() - started
 
 
+# A shell makes a background job ignore Ctrl-C, and the drivers would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 print_table(["drill", "result", "seconds"], run(sys.argv[1:] or list(DRILLS)))

@@ -108,6 +108,7 @@ def test_unknown_words_say_how_they_were_read():
     assert found["cat"] == ("dictionary", "K AE T")
     assert found["catfood"] == ("compound", "K AE T F UW D")
     assert found["tokenizing"][1] == "T OW K AH N AY Z IH NG"
+    assert pnm_ray.label("Gmail kpop") == "JH IY M EY L | K EY P AA P"
     assert found["blorft"] == ("model", "B L AO R F T")
 
 

@@ -48,6 +48,12 @@ def _additions() -> dict[str, str]:
     return {word: f"{entry}|{cmudict()[word]}" if word in cmudict() else entry for word, entry in added.items()}
 
 
+@cache
+def common_words() -> frozenset[str]:
+    """The dictionary's words that are not just names."""
+    return frozenset(unpack_lines(load_arrays("common_words.npz")["words"]))
+
+
 def _guess(words: list[str]) -> list[str]:
     # A final é is the vowel of café; the model knows no accents.
     spellings = [(word[:-1] + "ay" if word[-1] == "é" else word).replace("é", "e") for word in words]
@@ -76,7 +82,7 @@ class Pronouncer:
 
     @cached_property
     def _morphology(self) -> Morphology:
-        return Morphology(self.entries, {*unpack_lines(load_arrays("common_words.npz")["words"]), *self.own})
+        return Morphology(self.entries, {*common_words(), *self.own})
 
     def forget(self) -> None:
         self._found = {}

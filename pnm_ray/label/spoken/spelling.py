@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from pnm_ray.label.spoken import amounts
-from pnm_ray.label.spoken.pronounce import HUM, JOIN, letter_phones, without_stress
+from pnm_ray.label.spoken.pronounce import HUM, JOIN, common_words, letter_phones, without_stress
 from pnm_ray.label.spoken.tables import ABBREVIATIONS, PLAIN_UNITS, SHOUTED_ABBREVIATIONS, words
 
 # Spelt out, although they could be said as words or are in the dictionary.
@@ -142,6 +142,9 @@ class Speller:
         short = len(lower) <= 3 and not pronounceable(lower) and not _SYLLABLE.fullmatch(lower)
         if short or lower in _INITIALISMS or not re.search(r"[aeiouyé]|(.)\1\1", lower) or lower == "www":
             return letters(lower)
+        if len(lower) > 3 and lower[1:] in common_words() and not _CLUSTERS[0].fullmatch(_VOWELS.split(lower)[0]):
+            # No word begins with these consonants, so the first is a letter: gmail, kpop.
+            return f"{letters(lower[0])}{JOIN}{lower[1:]}"
         return lower
 
     def _capitals(self, text: str, lower: str) -> str:
