@@ -177,7 +177,13 @@ def write_bytes(url: str, data: bytes) -> None:
 def create_exclusive(url: str, data: bytes) -> None:
     """Write `url`, or raise FileExistsError. Locally the caller holds a lock; S3 decides by a conditional write."""
     if is_remote(url):
-        filesystem(url).pipe_file(url, data, mode="create")
+        try:
+            filesystem(url).pipe_file(url, data, mode="create")
+        except OSError:
+            # Only AWS words its refusal so that s3fs knows it.
+            if stat(url):
+                raise FileExistsError(url) from None
+            raise
     elif os.path.exists(url):
         raise FileExistsError(url)
     else:

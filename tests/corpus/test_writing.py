@@ -36,3 +36,15 @@ def test_values_that_json_and_csv_lack_are_written_as_text(tmp_path):
     expected = {"text": "a", "bytes": "/wA=", "day": "2020-01-02", "list": [{"k": 1}], "decoded": "A", "error": None}
     assert json.loads((tmp_path / "b.jsonl").read_text()) == expected
     assert (tmp_path / "b.tsv").read_text().splitlines()[1] == 'a\t/wA=\t2020-01-02\t"[{""k"":1}]"\tA\t'
+
+
+def test_any_servers_refusal_of_a_conditional_write_means_that_the_file_exists(bucket, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(22, "At least one of the pre-conditions you specified did not hold")
+
+    storage.write_bytes(f"{bucket}/taken", b"first")
+    monkeypatch.setattr(storage.filesystem(bucket), "pipe_file", refuse)
+    with pytest.raises(FileExistsError):
+        storage.create_exclusive(f"{bucket}/taken", b"second")
+    with pytest.raises(OSError, match="pre-conditions"):
+        storage.create_exclusive(f"{bucket}/free", b"second")
