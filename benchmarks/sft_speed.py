@@ -11,7 +11,7 @@ import argparse
 import itertools
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import peft
@@ -21,6 +21,7 @@ import transformers
 import pnm_ray
 from benchmarks.harness import print_table, read_lines, trials
 from pnm_ray.sft.converter import Converter
+from pnm_ray.sft.drafts import Acceptance
 from pnm_ray.sft.learner import Learner, with_lora
 from pnm_ray.sft.loading import best_device, fast_dtype, load_causal_lm, load_tokenizer
 from pnm_ray.sft.prepare import split_sentences
@@ -168,16 +169,23 @@ def generation(source: str) -> Iterator[tuple[object, ...]]:
             found += map(chat.phone_ids, outputs[:, inputs["input_ids"].shape[1] :].tolist())
         return found
 
-    def drafted(draft: bool) -> list[bytes]:
-        return [chat.phone_ids(answer.output) for answer in converter.to_phones(*zip(*pairs, strict=True), draft)]
+    def drafted(guesses: Sequence[bytes], draft: bool = True) -> list[bytes]:
+        converter.t2p.acceptance = Acceptance()
+        return [chat.phone_ids(answer.output) for answer in converter.to_phones(texts, guesses, draft)]
 
-    wanted = None
-    for name, run in (("generate", plain), ("no draft", lambda: drafted(False)), ("draft", lambda: drafted(True))):
+    texts, lexicon = zip(*pairs, strict=True)
+    answers: list[list[bytes]] = []
+    runs = {
+        "generate, batches of 32": plain,
+        "pnm, no draft": lambda: drafted(lexicon, False),
+        "pnm, the lexicon's draft": lambda: drafted(lexicon),
+        "pnm, its own answer as the draft": lambda: drafted(answers[-1]),
+    }
+    for name, run in runs.items():
         started = now()
-        found = run()
-        speed, wanted = sum(map(len, found)) / (now() - started), wanted or found
-        accepted = f"{converter.t2p.acceptance.rate:.1%}" if name == "draft" else ""
-        yield name, speed, f"{sum(map(bytes.__eq__, found, wanted))} of {len(pairs)}", accepted
+        answers.append(run())
+        speed, equal = sum(map(len, answers[-1])) / (now() - started), sum(map(bytes.__eq__, answers[-1], answers[0]))
+        yield name, speed, f"{equal} of {len(pairs)}", f"{converter.t2p.acceptance.rate:.1%}"
 
 
 def main() -> None:

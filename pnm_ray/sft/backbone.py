@@ -22,9 +22,12 @@ class TokenLayout(Protocol):
 def _attention(
     module: Any, *states: torch.Tensor, layout: TokenLayout, scaling: float | None = None, **_: Any
 ) -> tuple[torch.Tensor, None]:
-    dtype = states[2].dtype
-    query, key, value = (part.squeeze(0).transpose(0, 1).to(dtype) for part in states[:3])
-    return layout.attend(module.layer_idx, query, key, value, scaling)[None], None
+    dtype, device = states[2].dtype, states[2].device.type
+    # The CPU's bfloat16 attention kernel is several times slower than its float32 one.
+    inner = torch.float32 if device == "cpu" else dtype
+    query, key, value = (part.squeeze(0).transpose(0, 1).to(inner) for part in states[:3])
+    with torch.autocast(device, enabled=False):
+        return layout.attend(module.layer_idx, query, key, value, scaling)[None].to(dtype), None
 
 
 AttentionInterface.register(_ATTENTION, _attention)

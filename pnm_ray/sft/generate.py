@@ -27,7 +27,7 @@ class _Capacity:
     pass_overhead: int
 
 
-_CAPACITIES = {"cpu": _Capacity(64, 1 << 13, 32), "cuda": _Capacity(512, 1 << 15, 2048)}
+_CAPACITIES = {"cpu": _Capacity(128, 1 << 13, 64), "cuda": _Capacity(512, 1 << 15, 2048)}
 
 
 @dataclass

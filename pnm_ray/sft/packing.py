@@ -77,16 +77,11 @@ class Pack:
     def attend(
         self, layer: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float | None
     ) -> torch.Tensor:
-        dtype, device = query.dtype, query.device.type
-        if device == "cpu":
-            # The CPU's bfloat16 attention kernel is several times slower than its float32 one.
-            query, key, value = query.float(), key.float(), value.float()
         sizes = [count * width for count, width in self.groups]
         gathered = (states.index_select(0, self.place_of_cell).split(sizes) for states in (query, key, value))
         outputs = []
-        with torch.autocast(device, enabled=False):
-            for shape, *states in zip(self.groups, *gathered, strict=True):
-                query, key, value = (part.unflatten(0, shape).transpose(1, 2) for part in states)
-                output = F.scaled_dot_product_attention(query, key, value, is_causal=True, scale=scale, enable_gqa=True)
-                outputs.append(output.transpose(1, 2).flatten(0, 1))
-        return torch.cat(outputs).index_select(0, self.cell_of_place).to(dtype)
+        for shape, *states in zip(self.groups, *gathered, strict=True):
+            queries, keys, values = (part.unflatten(0, shape).transpose(1, 2) for part in states)
+            output = F.scaled_dot_product_attention(queries, keys, values, is_causal=True, scale=scale, enable_gqa=True)
+            outputs.append(output.transpose(1, 2).flatten(0, 1))
+        return torch.cat(outputs).index_select(0, self.cell_of_place)
