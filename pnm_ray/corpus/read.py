@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pnm_ray.buffers import int_array, strings_of
 from pnm_ray.corpus import columnar, storage, streams
 from pnm_ray.corpus.delimited import Dialect, parse_delimited
 from pnm_ray.corpus.discover import InputFile, discover
@@ -123,12 +124,12 @@ class ShardReader:
         starts = np.cumsum([0] + [piece.lines for piece in pieces[:-1]])
         owner = np.searchsorted(starts, rows.lines, side="right") - 1
         lines = rows.lines + (np.array([piece.line for piece in pieces]) - starts)[owner]
-        indices = pa.array(owner, pa.int32())
+        indices = int_array(owner)
         errors = pa.array(map(rows.errors.get, range(length)), pa.string()) if rows.errors else None
         source = [
-            pa.DictionaryArray.from_arrays(indices, pa.array([piece.file.url for piece in pieces])),
-            pa.array(lines, pa.int64()),
-            pa.DictionaryArray.from_arrays(indices, pa.array([_place(piece.file) for piece in pieces])),
+            pa.DictionaryArray.from_arrays(indices, strings_of([piece.file.url for piece in pieces])),
+            int_array(lines, np.int64),
+            pa.DictionaryArray.from_arrays(indices, strings_of([_place(piece.file) for piece in pieces])),
             errors or pa.nulls(length, pa.string()),
         ]
         if pieces[0].payload is not None:

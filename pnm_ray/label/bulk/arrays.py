@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike, DTypeLike
 
+from pnm_ray.buffers import int_array, string_array
+
 
 class Growing:
     """An array that can be extended along its first axis in amortised constant time."""
@@ -65,27 +67,3 @@ def offsets_of(lengths: np.ndarray) -> np.ndarray:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
-
-
-# These four go through buffers because `pa.array` and `to_numpy` import pandas, a quarter of a second.
-
-
-def int_array(values: np.ndarray) -> pa.Array:
-    return pa.Array.from_buffers(pa.int32(), len(values), [None, pa.py_buffer(np.ascontiguousarray(values, np.int32))])
-
-
-def int_values(array: pa.Array) -> np.ndarray:
-    return np.frombuffer(array.buffers()[1], np.int32, len(array), 4 * array.offset)
-
-
-def string_array(offsets: np.ndarray, data: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bitmap, pa.py_buffer(np.ascontiguousarray(offsets, np.int32)), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
-
-
-def string_parts(array: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """A string array's offsets, counted from its first byte, and its bytes."""
-    _, offset_buffer, data_buffer = array.buffers()
-    offsets = np.frombuffer(offset_buffer, np.int32, len(array) + 1, 4 * array.offset)
-    return offsets - offsets[0], np.frombuffer(data_buffer or b"", np.uint8)[offsets[0] : offsets[-1]]

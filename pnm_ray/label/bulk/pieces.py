@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from pnm_ray.label.bulk.arrays import Growing, Spans, offsets_of, string_parts
+from pnm_ray.buffers import string_parts
+from pnm_ray.label.bulk.arrays import Growing, Spans, offsets_of
 from pnm_ray.label.bulk.recent import ShortStringCache
 
 # The id of the empty piece, which stands beyond both ends of every row.

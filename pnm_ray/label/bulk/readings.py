@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pnm_ray.label.bulk.arrays import Growing, Spans, Strings, int_array, offsets_of, string_array, string_parts
+from pnm_ray.buffers import int_array, string_array, string_parts
+from pnm_ray.label.bulk.arrays import Growing, Spans, Strings, offsets_of
 from pnm_ray.label.bulk.pieces import Pieces, Vocabulary
 from pnm_ray.label.task import LabelTask
 from pnm_ray.task import ERROR

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 
-from pnm_ray.label.bulk.arrays import int_array, int_values, string_array
+from pnm_ray.buffers import int_array, int_values, string_array
 
 _KEY_BYTES = 16
 _SLOT_BITS = 20

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pnm_ray.buffers import string_parts
 from pnm_ray.columns import text_values
 from pnm_ray.errors import RowError
-from pnm_ray.label.bulk.arrays import string_parts
 from pnm_ray.label.bulk.pieces import Cut, Pieces, Splitter
 from pnm_ray.label.bulk.readings import Reading, Readings
 from pnm_ray.label.task import LabelTask
