@@ -1,6 +1,6 @@
 """Fine-tune SmolLM2-135M on Brain-to-text sentences with the CPU recipe, go on with `--noise`, and score both models.
 
-    python -m benchmarks.sft_run FOLDER
+    python -m benchmarks.sft_run FOLDER [OPTIONS OF THE FIRST RUN]
 
 A rerun resumes. The scores from real decoder output are on the half that the noise was not estimated from.
 """
@@ -15,7 +15,19 @@ from pnm_ray.evaluate.edits import word_error_rate
 
 COLUMNS = ("true", "transformer", "gru")
 # Fewer examples than the first run's, at a lower rate, and in another order.
-NOISY_RUN = ("--noise", "--max-steps", 500, "--set", "noise=0.8", "--set", "learning_rate=2e-3", "--set", "seed=1")
+NOISY_RUN = (
+    "--noise",
+    "--max-steps",
+    500,
+    "--set",
+    "noise=1",
+    "--set",
+    "learning_rate=5e-4",
+    "--set",
+    "seed=1",
+    "--set",
+    "token_learning_rate=3e-4",
+)
 
 
 def train(output: Path, *options: object) -> tuple[object, ...]:
@@ -34,13 +46,13 @@ def repair(model: Path) -> tuple[str, ...]:
     return model.name, *(f"{word_error_rate(texts, found):.1%}" for found in decoded)
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, options: list[str]) -> None:
     clean, noisy = folder / "clean", folder / "noise"
-    runs = ((clean, ()), (noisy, ("--model", clean / "merged", *NOISY_RUN)))
+    runs = ((clean, options), (noisy, ("--model", clean / "merged", *NOISY_RUN)))
     header = ["run", "steps", "tokens", "CPU-minutes", "test sentences", "T2P PER", "P2T WER"]
-    print_table(header, (train(output, *options) for output, options in runs))
+    print_table(header, (train(output, *own) for output, own in runs))
     print_table(["WER of `pnm decode --model`", *COLUMNS], map(repair, (clean, noisy)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])
