@@ -10,7 +10,7 @@ cd "$scratch"
 python3 -m pip wheel --quiet --no-deps "git+file://$checkout"
 wheel=$(echo "$scratch"/pnm_ray-*.whl)
 megabytes=$(($(wc -c <"$wheel") / 1000000))
-echo "wheel: $megabytes MB, with $(python3 -m zipfile -l "$wheel" | grep -c 'licenses/.*NOTICE') notices"
+echo "wheel: $megabytes MB, with $(python3 -m zipfile -l "$wheel" | grep -c '/data/NOTICE') notices"
 [ "$megabytes" -lt 100 ]
 
 for source in "$wheel" "git+file://$checkout"; do
