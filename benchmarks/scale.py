@@ -72,6 +72,8 @@ def on_ray(folder: Path, wanted: int) -> Iterator[tuple[object, ...]]:
         "2 workers, 2 files": (2, label("parts/0[01].txt", "--workers", 2)),
         "2 workers, 20 files": (FILES, label("parts", "--workers", 2)),
         "2 workers, 1 huge file": (FILES, label("whole.txt", "--workers", 2)),
+        "2 workers, 20 files, g2p_en rules": (FILES, label("parts", "--workers", 2, "--rules", "g2p_en")),
+        "1 worker, 2 files": (2, label("parts/0[01].txt", "--workers", 1)),
         "1 worker, 20 files": (FILES, label("parts", "--workers", 1)),
     }
     for name, (files, command) in runs.items():
