@@ -179,7 +179,6 @@ def generation(source: str) -> Iterator[tuple[object, ...]]:
         "generate, batches of 32": plain,
         "pnm, no draft": lambda: drafted(lexicon, False),
         "pnm, the lexicon's draft": lambda: drafted(lexicon),
-        "pnm, its own answer as the draft": lambda: drafted(answers[-1]),
     }
     for name, run in runs.items():
         started = now()
