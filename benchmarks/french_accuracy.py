@@ -4,14 +4,12 @@ python -m benchmarks.french_accuracy [--split dev]
 """
 
 import argparse
-import csv
-import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pnm_ray
-from benchmarks.harness import data_dir, print_table, run_process
+from benchmarks.harness import data_dir, print_table, read_lines, read_table, run_process
 from pnm_ray.decode.french.text import join, sentences
 from pnm_ray.evaluate.edits import error_rate
 from pnm_ray.kit.conllu import read_conllu
@@ -46,9 +44,9 @@ def fold(ipa: str) -> str:
 def against_wiktionary(gold: list[Sentence]) -> Iterator[tuple[str, int, str]]:
     """Each test word that WikiPron has, read alone: a reference that is not the lexicon's own source."""
     known = defaultdict(set)
-    with gzip.open(data_dir() / "french/wikipron_fra_broad_filtered.tsv.gz", "rt", encoding="utf-8") as file:
-        for word, ipa in csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-            known[word].add(fold(ipa))
+    for line in read_lines("french/wikipron_fra_broad_filtered.tsv.gz"):
+        word, ipa = line.split("\t")
+        known[word].add(fold(ipa))
     forms = (token.form for sentence in gold for token in sentence.tokens)
     words = sorted({form for form in forms if form in known and form.isalpha() and len(form) > 1})
     espeak = run_process("espeak-ng", "-v", "fr", "-q", "--ipa", stdin="".join(f"{word}.\n" for word in words))
@@ -57,15 +55,10 @@ def against_wiktionary(gold: list[Sentence]) -> Iterator[tuple[str, int, str]]:
         yield name, len(words), percent(right)
 
 
-def table(name: str) -> list[dict[str, str]]:
-    with gzip.open(data_dir() / "french" / name, "rt", encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
 def liaison(split: str) -> Iterator[tuple[object, ...]]:
-    every = table("rhapsodie_liaison_sites.tsv.gz")
+    every = read_table("french/rhapsodie_liaison_sites.tsv.gz")
     sites = [site for site in every if site["split"] == split]
-    rows = [row for row in table("rhapsodie_spoken_phones.tsv.gz") if row["split"] == split]
+    rows = [row for row in read_table("french/rhapsodie_spoken_phones.tsv.gz") if row["split"] == split]
     spoken = [
         Sentence(row["sent_id"], join(row["tokens"].split(" ")), [Token(form, "") for form in row["tokens"].split(" ")])
         for row in rows

@@ -1,5 +1,6 @@
 """What the benchmarks share: the data folder, timers and a table printer."""
 
+import csv
 import json
 import os
 import subprocess
@@ -77,6 +78,10 @@ def read_lines(name: str) -> list[str]:
 
 def read_records(name: str) -> list[dict[str, Any]]:
     return [json.loads(line) for line in read_lines(name)]
+
+
+def read_table(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader(read_lines(name), delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def trials(half: str = "report") -> list[dict[str, Any]]:

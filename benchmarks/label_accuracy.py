@@ -5,12 +5,11 @@
 scripts/train_homographs.py prints the homographs' scores, and `pnm kit evaluate` those on held-out CMUdict words.
 """
 
-import csv
 import sys
 from collections.abc import Iterator
 
 import pnm_ray
-from benchmarks.harness import print_table, read_lines
+from benchmarks.harness import print_table, read_table
 from pnm_ray.kit.scores import reading_scores
 from pnm_ray.kit.tagger import Tagger
 from pnm_ray.phones import strip_stress
@@ -31,10 +30,6 @@ KINDS = {
 RULES = ("spoken", "g2p_en")
 
 
-def table(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader(read_lines(name), delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
 def without_and(texts: list[str], rules: str) -> list[str]:
     rows = pnm_ray.label(texts, rules=rules, words=True)
     return [" ".join(word["phones"] for word in row["words"] if word["word"] != "and") for row in rows]
@@ -42,7 +37,7 @@ def without_and(texts: list[str], rules: str) -> list[str]:
 
 def normalisation(show_misses: bool) -> Iterator[tuple[object, ...]]:
     """A case is right if its phones are those of the reference's words. The rules were written on the even rows."""
-    rows = table("english/normalisation.tsv")
+    rows = read_table("english/normalisation.tsv")
     for half, name in enumerate(("even rows", "odd rows")):
         cases = [row for row in rows[half::2] if row["kind"] in KINDS]
         written, spoken = ([case[side] for case in cases] for side in ("written", "spoken"))
@@ -60,7 +55,7 @@ def normalisation(show_misses: bool) -> Iterator[tuple[object, ...]]:
 
 def unseen_words() -> Iterator[tuple[object, ...]]:
     answers: dict[str, list[tuple[str, ...]]] = {}
-    for row in table("english/unseen_words.tsv.gz"):
+    for row in read_table("english/unseen_words.tsv.gz"):
         word, readings = row.values()
         answers.setdefault(word, []).extend(tuple(strip_stress(own.split())) for own in readings.split("|"))
     systems = {

@@ -153,12 +153,6 @@ def parse_ids(value: str | Iterable[int] | Iterable[str]) -> list[int]:
     return [number for number in ids if number != BLANK_ID]
 
 
-def parse_words(value: str | Iterable[int] | Iterable[str]) -> list[list[str]]:
-    """English phones written in any format, as words of ARPABET without stress. No word is empty."""
-    words = bytes(parse_ids(value)).split(bytes([SILENCE_ID]))
-    return [[ID_SYMBOLS[number] for number in word] for word in words if word]
-
-
 # French is written in IPA: the 36 phones of Lexique, with one `a` and with `œ̃` kept apart from `ɛ̃`.
 FRENCH_VOWELS = ("a", "e", "ɛ", "i", "o", "ɔ", "u", "y", "ø", "œ", "ə", "ɑ̃", "ɛ̃", "ɔ̃", "œ̃")
 FRENCH_GLIDES = ("j", "w", "ɥ")

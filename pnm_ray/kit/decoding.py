@@ -16,24 +16,22 @@ from pnm_ray.kit.vocabulary import Vocabulary
 Paths = list[tuple[float, str]]
 # Paths that cost more than this, or rank lower, seldom win the reranking.
 MARGIN, MOST_PATHS = 2.5, 6
-# The same, when several readings are wanted.
-_WIDE_MARGIN, _WIDE_PATHS = 8.0, 16
 # English labels are chosen apart, so a path can have no primary stress or two.
 _STRESS_COST = 3.0
 
 
-def _paths(best: str, rivals: dict[int, list[tuple[str, float]]], margin: float, limit: int) -> Paths:
+def _paths(best: str, rivals: dict[int, list[tuple[str, float]]]) -> Paths:
     paths = [(0.0, best)]
     for at, others in rivals.items():
         paths += [
             (cost + loss, path[:at] + label + path[at + 1 :])
             for cost, path in paths
             for label, loss in others
-            if cost + loss < margin
+            if cost + loss < MARGIN
         ]
-        if len(paths) > limit:
+        if len(paths) > MOST_PATHS:
             paths.sort()
-            del paths[limit:]
+            del paths[MOST_PATHS:]
     return paths
 
 
@@ -45,10 +43,9 @@ class Decoder:
         self._stresses = ["1" * text.count("1\0") for text in self._written]
         self._sounds = [text.translate(dict.fromkeys(b"012")) for text in self._written]
 
-    def paths(self, scores: Matrix, lengths: Sequence[int], wide: int = 0) -> list[Paths]:
-        """The likeliest paths of each word. `wide` is the number of readings wanted, if more than the best."""
-        margin, limit = (_WIDE_MARGIN, max(2 * wide, _WIDE_PATHS)) if wide else (MARGIN, MOST_PATHS)
-        best, rivals = self._runtime.lattice(scores, margin)
+    def paths(self, scores: Matrix, lengths: Sequence[int]) -> list[Paths]:
+        """The likeliest paths of each word."""
+        best, rivals = self._runtime.lattice(scores, MARGIN)
         remaining, end = iter(rivals), 0
         nothing = len(best), "", 0.0
         row, label, loss = next(remaining, nothing)
@@ -59,7 +56,7 @@ class Decoder:
             while row < end:
                 own.setdefault(row - start, []).append((label, loss))
                 row, label, loss = next(remaining, nothing)
-            found.append(_paths(best[start:end], own, margin, limit))
+            found.append(_paths(best[start:end], own))
         return found
 
     def reranked(self, words: Sequence[Iterable[int]], found: list[Paths]) -> list[Paths]:
@@ -92,12 +89,3 @@ class Decoder:
                 totals.setdefault(path.translate(table), [0.0, path])[0] += chance
             path = max(totals.values())[1]
         return tuple(path.translate(self._written).split("\0")[:-1])
-
-    def nbest(self, paths: Paths, count: int) -> list[tuple[Symbols, float]]:
-        """Readings with their log-probability among `paths`."""
-        totals: dict[str, float] = {}
-        for chance, path in self._chances(paths):
-            text = path.translate(self._written)
-            totals[text] = totals.get(text, 0.0) + chance
-        whole, ranked = sum(totals.values()), sorted(totals.items(), key=lambda item: -item[1])[:count]
-        return [(tuple(text.split("\0")[:-1]), math.log(chance / whole)) for text, chance in ranked if chance]

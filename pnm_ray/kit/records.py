@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
+from pnm_ray.phones import LIAISON_PHONES
+
 Direction = Literal["g2p", "p2g"]
 DIRECTIONS: tuple[Direction, ...] = ("g2p", "p2g")
 # A word as a model reads or writes it: letters or phones.
@@ -15,8 +17,6 @@ MORPH_FEATURES = ("Number", "Gender", "VerbForm", "Mood", "Tense", "Person")
 # The value of a morphological feature that a word doesn't have.
 ABSENT = "_"
 PUNCTUATION = "PUNCT"
-NO_LIAISON = "none"
-LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
 # Longer words are not learnt from, and are read in pieces of this length.
 MAX_SYMBOLS = 48
 

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from pnm_ray.evaluate.edits import edit_distances, error_rate
-from pnm_ray.kit.records import MORPH_FEATURES, NO_LIAISON, PUNCTUATION, Direction, Symbols, Token
+from pnm_ray.kit.records import MORPH_FEATURES, PUNCTUATION, Direction, Symbols, Token
 from pnm_ray.kit.vocabulary import key_of
+from pnm_ray.phones import NO_LIAISON
 
 Scores = dict[str, float]
 # A treebank's token, and what was made of it.

@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 from pnm_ray.errors import PnmError
 from pnm_ray.kit.decoding import Decoder, Paths
 from pnm_ray.kit.folder import FLOAT_WEIGHTS, JSON_WEIGHTS, MODEL, NAMES, SHIPPED, ModelFolder
-from pnm_ray.kit.records import ABSENT, MAX_SYMBOLS, MORPH_FEATURES, NO_LIAISON, Symbols
+from pnm_ray.kit.records import ABSENT, MAX_SYMBOLS, MORPH_FEATURES, Symbols
 from pnm_ray.kit.runtime.base import Runtime
 from pnm_ray.kit.runtime.graph import Integers, Matrix
 from pnm_ray.kit.vocabulary import LIAISON, POS, Word, key_of
+from pnm_ray.phones import NO_LIAISON
 
 RuntimeName = Literal["auto", "onnx", "numpy", "python"]
 # The score of a candidate that the model's labels cannot spell.
@@ -119,11 +120,6 @@ class Tagged:
             raise ValueError("the sentence was tagged with readings=False")
         return tagger.decoder.best(self._scores.paths[self._start])
 
-    def nbest(self, count: int) -> list[tuple[Symbols, float]]:
-        """Up to `count` readings, with their log-probabilities."""
-        decoder, ids = self._tagger.decoder, self._encoded.ids
-        return decoder.nbest(decoder.paths(self._rows(), [len(ids)], count)[0], count) if ids[0] else [((), 0.0)]
-
     def score(self, candidate: Sequence[str]) -> float:
         """log P(candidate | the whole sentence), and at least `FLOOR`. Letters may be given as a string."""
         known = self._encoded.alignments
@@ -178,14 +174,14 @@ class Tagger:
             )
         return word
 
-    def paths(self, words: Sequence[Sequence[int]], wide: int = 0) -> list[Paths]:
+    def paths(self, words: Sequence[Sequence[int]]) -> list[Paths]:
         """The network's paths for encoded words."""
         lengths = [len(ids) for ids in words]
         found: list[Paths] = [[(0.0, "")]] * len(words)
         for batch in _batches(lengths, _ROWS):
             sizes = [lengths[index] for index in batch]
             scores = self.runtime.words([*chain(*[words[index] for index in batch])], sizes)["scores"]
-            for index, paths in zip(batch, self.decoder.paths(scores, sizes, wide), strict=True):
+            for index, paths in zip(batch, self.decoder.paths(scores, sizes), strict=True):
                 found[index] = paths
         return found
 
@@ -204,13 +200,6 @@ class Tagger:
         if not self.tables or not self.folder.corrections:
             return found
         return [[*self.folder.corrected(key_of(word)), own][0] for word, own in zip(words, found, strict=True)]
-
-    def nbest(self, words: Sequence[Word], count: int) -> list[list[tuple[Symbols, float]]]:
-        """For each word, up to `count` of the model's readings with their log-probabilities."""
-        encoded = [self.vocabulary.encode(self._checked(word)) for word in words]
-        return [
-            self.decoder.nbest(paths, count) for paths in self.decoder.reranked(encoded, self.paths(encoded, count))
-        ]
 
     def forget(self) -> None:
         """Drop the remembered encodings of words."""

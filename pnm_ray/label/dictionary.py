@@ -41,12 +41,6 @@ def first(entry: str) -> str:
     return entry.partition("|")[0]
 
 
-def pronunciations(word: str) -> list[list[str]]:
-    """Every pronunciation that CMUdict has for a lower-case word, the usual one first."""
-    entry = cmudict().get(word)
-    return [variant.split() for variant in entry.split("|")] if entry else []
-
-
 def _arpabet(symbol: str) -> str | None:
     if symbol.upper() in UNSTRESSED and symbol not in _IPA_PHONES:
         return symbol.upper()

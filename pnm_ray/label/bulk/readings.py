@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pnm_ray.buffers import int_array, string_array, string_parts
+from pnm_ray.buffers import int_array, string_array, string_parts, strings_of
 from pnm_ray.label.bulk.arrays import Growing, Spans, Strings, offsets_of
 from pnm_ray.label.bulk.pieces import Pieces, Vocabulary
 from pnm_ray.label.task import LabelTask
@@ -113,9 +113,7 @@ class Readings:
             row_ids, ids = string_parts(lines)
             return pa.ListArray.from_arrays(int_array(row_ids), int_array(ids))
         if any(notation.frame):
-            frame = Strings()
-            frame.extend([*notation.frame, ""])
-            opening, closing, empty, nothing = frame.take(np.arange(4))
+            opening, closing, empty, nothing = strings_of([*notation.frame, ""])
             words = int_array(np.diff(offsets_of(self._word_spans.lengths(chosen))[offsets]))
             lines = pc.if_else(
                 words.cast(pa.bool_()), pc.binary_join_element_wise(opening, lines, closing, nothing), empty
@@ -126,10 +124,8 @@ class Readings:
         skips = [self.all[number].skipped for number in chosen[positions].tolist()]
         tokens = [token for skip in skips for token in skip]
         tally.update(tokens)
-        strings = Strings()
-        strings.extend(tokens)
         rows = offsets_of(np.array([len(skip) for skip in skips], np.int32))[np.searchsorted(positions, offsets)]
-        return pa.ListArray.from_arrays(int_array(rows), strings.take(np.arange(len(tokens))))
+        return pa.ListArray.from_arrays(int_array(rows), strings_of(tokens))
 
     def _words(self, pieces: Pieces, chosen: np.ndarray) -> pa.Array:
         items, piece_words = self._word_spans.items(chosen)

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from pnm_ray.errors import RowError
-from pnm_ray.kit.records import Entry, Sentence, Token
+from pnm_ray.kit.records import PUNCTUATION, Entry, Sentence, Token
 from pnm_ray.label.french.convention import conventional, plain, settle_ending, spelling
 from pnm_ray.label.french.lexicon import lexicon
 from pnm_ray.label.french.liaison import LOOK_BACK, Following, connect, depends_on_next, word_set
 from pnm_ray.phones import NO_LIAISON, parse_french
 
-PUNCTUATION = "PUNCT"
 _CATEGORIES = {
     "NOUN": "NOM", "PROPN": "NOM", "X": "NOM", "SYM": "NOM", "VERB": "VER", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV",
     "PART": "ADV", "ADP": "PRE", "CCONJ": "CON", "SCONJ": "CON", "NUM": "ADJ:num", "INTJ": "ONO", "PUNCT": PUNCTUATION,

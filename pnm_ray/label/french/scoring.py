@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 from rapidfuzz.distance import Levenshtein
 
-from pnm_ray.kit.records import Direction, Sentence, Token
-from pnm_ray.label.french.annotate import PUNCTUATION
+from pnm_ray.kit.records import PUNCTUATION, Direction, Sentence, Token
 from pnm_ray.label.french.convention import spelling
 from pnm_ray.label.french.stage import FrenchLabelStage
 from pnm_ray.label.french.tokens import typewritten
