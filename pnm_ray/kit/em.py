@@ -3,9 +3,9 @@
 import random
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from pnm_ray.kernels import compiled
 from pnm_ray.kit.alignment import Aligner
 from pnm_ray.kit.records import Symbols
 
@@ -58,7 +58,7 @@ def learn_aligner(pairs: Sequence[tuple[Symbols, Symbols]], longest_label: int) 
     return Aligner(table)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _expected_counts(sources: np.ndarray, run_at: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Forward-backward. `run_at[position, size]` is the label that starts at a target position, or -1."""
     counts = np.zeros(weights.shape)

@@ -5,13 +5,13 @@ goes forward in both marks the way, and the band is a wide margin around it. Cha
 between the true ones.
 """
 
-import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pnm_ray.align.hmm.graph import FIRST_VARIANT, Graph
 from pnm_ray.align.hmm.states import CLASSES, PHONE_OF, STATES_PER_PHONE
 from pnm_ray.align.hmm.viterbi import Band
+from pnm_ray.kernels import compiled
 
 _RUN = 4
 # Of a run's places in the transcript, this many are tried: those nearest to where an even pace would put it.
@@ -48,7 +48,7 @@ def _runs(phones: np.ndarray) -> np.ndarray:
     return sliding_window_view(phones.astype(np.int64), _RUN) @ 64 ** np.arange(_RUN)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _longest_rise(values, tails, previous):  # type: ignore[no-untyped-def]
     """Patience sorting. Gives the length, and leaves the indices at the start of `tails`."""
     length = 0

@@ -3,10 +3,10 @@
 It is closer to the truth than the best path's own boundaries, and lets a phone be shorter than its three states.
 """
 
-import numba
 import numpy as np
 
 from pnm_ray.align.hmm.states import NAT
+from pnm_ray.kernels import compiled
 
 _REACH_FRAMES = 10
 # Neighbouring frames say much the same, so each counts for less than a whole observation.
@@ -14,7 +14,7 @@ _FRAME_WEIGHT = 0.15
 _JUMP_WEIGHT = 0.05
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(nogil=True, fastmath=True)
 def _frames_before(costs, classes, first, last, likelihoods, jump, forward, current, following, before):  # type: ignore[no-untyped-def]
     """Add to `before` each state's expected count of the frames in its band that come before it.
 

@@ -3,11 +3,11 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from pnm_ray.align.hmm.graph import FILLER_CHAIN, FIRST_VARIANT, PAUSE_CHAIN, Graph
 from pnm_ray.align.hmm.states import NAT
+from pnm_ray.kernels import compiled
 
 NEVER = 1 << 40
 _MAX_CELLS = 48 << 20
@@ -36,7 +36,7 @@ class Band(NamedTuple):
     last: np.ndarray
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _advance(costs, first, last, graph, entry_costs, skip_cost, word_skip_costs, scores, held, reached, trellis):  # type: ignore[no-untyped-def]
     classes, chain_starts, junction_starts = graph
     cell = np.uint64(0)
@@ -71,7 +71,7 @@ def _advance(costs, first, last, graph, entry_costs, skip_cost, word_skip_costs,
             skipping = min(skipping, best + skip_cost) + word_skip_costs[junction]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _trace(first, last, graph, cell_starts, trellis, end, junction, chain, state, path):  # type: ignore[no-untyped-def]
     """Fill `path` backwards from a state, or from a junction when `state` is -1. Gives the place where it began."""
     _, chain_starts, junction_starts = graph

@@ -2,11 +2,12 @@
 
 import itertools
 
-import numba
 import numpy as np
 
+from pnm_ray.kernels import compiled
 
-@numba.njit(cache=True, nogil=True)
+
+@compiled(nogil=True)
 def best_path(log_probs: np.ndarray) -> np.ndarray:
     """The likeliest classes with start < end <= next start. There must be more classes than words."""
     slots, classes = log_probs.shape

@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from pnm_ray.kernels import compiled
 
 # Every vocabulary starts with these.
 MARKERS = ("<unk>", "<s>", "</s>")
@@ -29,7 +30,7 @@ class Tables(NamedTuple):
     shorter: np.ndarray
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _child(words: np.ndarray, first_child: np.ndarray, state: int, word: int) -> int:
     if state == 0:
         return word + 1
@@ -44,7 +45,7 @@ def _child(words: np.ndarray, first_child: np.ndarray, state: int, word: int) ->
     return int(low) if words[low] == word else -1
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def advance(tables: Tables, state: int, word: int) -> tuple[float, int]:
     """The cost of `word` in `state`, and the state after it."""
     words, costs, first_child, backoff, shorter = tables
@@ -63,7 +64,7 @@ def advance(tables: Tables, state: int, word: int) -> tuple[float, int]:
         state = shorter[state]
 
 
-@njit(cache=True)
+@compiled()
 def _advance_all(tables: Tables, states: np.ndarray, words: np.ndarray, costs: np.ndarray) -> None:
     for row in range(len(words)):
         costs[row], states[row] = advance(tables, states[row], words[row])

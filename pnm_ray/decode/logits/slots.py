@@ -5,12 +5,12 @@ becomes a slot only if a phone may be hidden in it. The search then takes a step
 """
 
 import numpy as np
-from numba import njit
 
 from pnm_ray.decode.logits.cells import CLASSES
 from pnm_ray.decode.search.channel import Heard
 from pnm_ray.decode.search.lexicon import Lexicon
 from pnm_ray.errors import RowError
+from pnm_ray.kernels import compiled
 from pnm_ray.phones import SILENCE_ID
 
 # The id that each class stands for.
@@ -71,7 +71,7 @@ def _check_order(best: np.ndarray, order: str, lexicon: Lexicon) -> None:
         raise RowError(f"wrong class order: these logits are plainly {_ADVICE[likeliest]}")
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _gather(frames: np.ndarray, best: np.ndarray, slots: np.ndarray, ids: np.ndarray) -> int:
     """Fill `slots` and `ids`, with one boundary after each word, and give their number."""
     count, start, last = 0, 0, SILENCE_ID

@@ -7,9 +7,9 @@ a word ends, for every history that ended at that slot, so the phones are matche
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from pnm_ray.decode.lm.model import END, Tables, advance
+from pnm_ray.kernels import compiled
 
 # `ahead` is the cost, without context, of the likeliest word below a branch; `guess` is that of one entry.
 BRANCH = np.dtype([("phone", "i4"), ("ahead", "f4"), ("first_child", "i4"), ("first_entry", "i4")])
@@ -70,19 +70,19 @@ class Workspace(NamedTuple):
         )
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _set_token(tokens: np.ndarray, at: int, branch: int, origin: int, cost: float, score: float) -> None:
     token = tokens[at]
     token.branch, token.origin, token.cost, token.score = branch, origin, cost, score
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _set_arc(arcs: np.ndarray, at: int, source: int, word: int, cost: float, state: int) -> None:
     arc = arcs[at]
     arc.source, arc.word, arc.cost, arc.state = source, word, cost, state
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _push(
     tokens: np.ndarray, places: np.ndarray, done: int, count: int, branch: int, origin: int, cost: float, score: float
 ) -> int:
@@ -102,7 +102,7 @@ def _push(
     return count + 1
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _drop_phones(
     trie: np.ndarray, drop: np.ndarray, tokens: np.ndarray, places: np.ndarray, done: int, count: int, limit: float
 ) -> int:
@@ -122,7 +122,7 @@ def _drop_phones(
     return count
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _token_limit(tokens: np.ndarray, count: int, bins: np.ndarray, limits: Limits) -> tuple[float, int]:
     """The score that leaves about `max_tokens` within the beam, and the place of the best token."""
     first = 0
@@ -143,7 +143,7 @@ def _token_limit(tokens: np.ndarray, count: int, bins: np.ndarray, limits: Limit
     return best + limits.beam, first
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _read_slot(
     trie: np.ndarray,
     emit: np.ndarray,
@@ -179,7 +179,7 @@ def _read_slot(
     return int(moved), int(ended), float(limit)
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _join(
     lm: Tables, work: Workspace, limits: Limits, origin: int, word: int, lm_word: int, cost: float, least: float,
     gathered: tuple[int, int, float],
@@ -220,7 +220,7 @@ def _join(
     return leading, incoming, limit
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _commit(work: Workspace, slot: int, leading: int, incoming: int) -> None:
     """Make the leaders the nodes of `slot`."""
     nodes, first = work.nodes, work.first_node[slot]
@@ -238,7 +238,7 @@ def _commit(work: Workspace, slot: int, leading: int, incoming: int) -> None:
     work.first_node[slot + 1] = first + leading
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@compiled(nogil=True, _nrt=False)
 def search(
     trie: np.ndarray, entries: np.ndarray, lm: Tables, emit: np.ndarray, drop: np.ndarray, offers: np.ndarray,
     state: int, closes: bool, all_arcs: bool, limits: Limits, work: Workspace,

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 
 from pnm_ray.decode.lm.model import UNKNOWN, NgramModel
 from pnm_ray.decode.search import kernel
 from pnm_ray.decode.search.lexicon import Lexicon
 from pnm_ray.decode.search.settings import Settings
+from pnm_ray.kernels import compiled
 
 MAX_SLOTS = 320
 _NO_OFFERS = np.zeros(0, kernel.OFFER)
@@ -28,7 +28,7 @@ class Offer(NamedTuple):
     spelling: str | None
 
 
-@njit(cache=True, _nrt=False)
+@compiled(_nrt=False)
 def _look_up(trie: np.ndarray, values: np.ndarray, ids: np.ndarray, boundary: int, found: np.ndarray) -> None:
     word, branch = 0, 0
     for phone in ids:
