@@ -10,6 +10,7 @@ import uuid
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
 from pnm_ray.errors import PnmError
@@ -48,6 +49,17 @@ def absolute(url: str | os.PathLike[str]) -> str:
     if re.match(r"[a-zA-Z][\w+]+://", url):
         raise PnmError(f"{redact(url)}: only local paths and s3:// URLs are supported")
     return os.path.abspath(os.path.expanduser(url))
+
+
+def lies_in(url: str, place: str) -> bool:
+    """Whether `url` is `place` or is below it, through any links. Both are absolute."""
+    if f"{url}/".startswith(f"{place}/"):
+        return True
+    if is_remote(url) or is_remote(place) or not os.path.exists(place):
+        return False
+    paths = [Path(url), Path(url).resolve()]
+    ancestors = [ancestor for path in paths for ancestor in (path, *path.parents)]
+    return any(ancestor.exists() and ancestor.samefile(place) for ancestor in ancestors)
 
 
 @functools.cache
