@@ -21,8 +21,8 @@ class Stage(ABC):
     def __call__(self, table: pa.Table) -> pa.Table:
         """Return the task's `added_fields` and `error` (null, or `reason: detail`), one row for each row in.
 
-        A row's result never depends on the rest of its batch. `PnmError` and `OSError` stop the job;
-        after any other exception the runner halves the batch until it finds the row at fault.
+        A row's result never depends on the rest of its batch. `PnmError`, `OSError` and faults of the machine
+        stop the job; after any other exception the runner halves the batch until it finds the row at fault.
         """
 
     def take_counts(self) -> dict[str, Counter[str]]:

@@ -64,7 +64,7 @@ class ShoutStage(Stage):
         if "raise!" in texts:
             raise ValueError("asked to")
         if "crash!" in texts:
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), signal.SIGALRM)
         if os.environ.get("TOY_STOP_AT") in texts:
             raise KeyboardInterrupt
         self.letters.update(text[:1] for text in texts)

@@ -12,6 +12,7 @@ from pnm_ray.align.requests import HMM, QWEN3, Request, read_requests
 from pnm_ray.align.sample import check_visible, refuse_wrong_folder
 from pnm_ray.align.task import AlignTask
 from pnm_ray.errors import PnmError, RowError, require_extra
+from pnm_ray.faults import is_machine_fault
 from pnm_ray.task import ERROR, Stage
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ class AlignStage(Stage):
             try:
                 self._qwen3 = self._load_qwen3()
             except PnmError as error:
+                if is_machine_fault(error):
+                    raise
                 # A few rows in other languages must not cost an English corpus its job.
                 self._qwen3 = RowError(f"qwen3 unavailable: {error}")
         if isinstance(self._qwen3, RowError):

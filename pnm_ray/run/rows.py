@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_PLACE
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.faults import MachineFault, is_machine_fault, is_out_of_memory
 from pnm_ray.run.layout import Layout
 from pnm_ray.task import ERROR, SOURCE_LINE, Stage, Task
 
@@ -118,9 +119,14 @@ class RowProcessor:
         stage = self._stage
         try:
             results = stage.finish(rows, fed) if isinstance(stage, FedStage) and fed is not None else stage(rows)
+        except MachineFault as fault:
+            raise MachineFault(f"{fault}{_place(rows)}") from None
         except (PnmError, OSError, ImportError):
             raise
         except Exception as error:
+            # Half a batch may fit in memory, but after a device's fault nothing that the process does can be trusted.
+            if is_machine_fault(error) and (len(rows) == 1 or not is_out_of_memory(error)):
+                raise MachineFault(f"{MachineFault.of(error)}{_place(rows)}") from None
             if len(rows) == 1:
                 reason = str(error) if isinstance(error, RowError) else f"{type(error).__name__}: {error}"
                 return self._failed(1, reason)
@@ -150,3 +156,9 @@ class RowProcessor:
         tally.examples = located[:_EXAMPLE_ERRORS]
         errors = pc.replace_with_mask(errors, failed, pa.array(located, pa.string()))
         return results.set_column(len(self._schema) - 1, ERROR, errors)
+
+
+def _place(rows: pa.Table) -> str:
+    """Where a lone row stands, to end a message with."""
+    place = rows.column(SOURCE_PLACE)[0].as_py() if len(rows) == 1 else None
+    return f" (at {place} {rows.column(SOURCE_LINE)[0]})" if place else ""

@@ -1,5 +1,6 @@
 """One worker: read a shard, run the stage, commit the part."""
 
+import contextlib
 import gc
 import time
 from collections import Counter
@@ -12,6 +13,7 @@ from pnm_ray.corpus import storage
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.corpus.read import ShardReader
+from pnm_ray.faults import MachineFault
 from pnm_ray.run.isolation import IsolatedStage
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.rows import FedStage, Feed, RowProcessor, Tally
@@ -46,8 +48,13 @@ class ShardWorker:
             return ShardResult.from_record(index, record)
         started = time.process_time()
         rows = patiently(lambda: self._reader.read(shard.pieces))
+        processed = None
         # An empty record was left by a process that died on this shard.
-        results, tally = self._process_in_child(rows) if record == {} else self._process(index, rows)
+        if record != {}:
+            # After a fault of its device a process is of no more use, but a fresh one may be.
+            with contextlib.suppress(MachineFault):
+                processed = self._process(index, rows)
+        results, tally = processed or self._process_in_child(rows)
         result = ShardResult(index, tally, time.process_time() - started)
         patiently(lambda: output.commit(index, self._layout.join(rows, results), result.to_record()))
         return result
@@ -68,6 +75,8 @@ class ShardWorker:
         gc.collect()
         stage = IsolatedStage(self._layout.task)
         try:
-            return storage.outlast_outage(lambda: RowProcessor(self._layout, stage)(rows))
+            processed = storage.outlast_outage(lambda: RowProcessor(self._layout, stage)(rows))
+            stage.check_some_row_passed()
+            return processed
         finally:
             stage.close()

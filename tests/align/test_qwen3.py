@@ -81,7 +81,7 @@ def test_scores_are_the_same_to_the_bit_in_any_batch(native, checkpoint, dtype):
     assert torch.equal(network(mels, ids), alone)
 
 
-def test_batches_halve_until_they_fit_and_only_a_clip_too_large_alone_fails(qwen3, monkeypatch):
+def test_batches_halve_until_they_fit_and_a_clip_too_large_alone_stops_the_job(qwen3, monkeypatch):
     expected, real, sizes = qwen3(), Network.__call__, []
 
     def small_device(self, mels, ids):
@@ -91,9 +91,10 @@ def test_batches_halve_until_they_fit_and_only_a_clip_too_large_alone_fails(qwen
         return real(self, mels, ids)
 
     monkeypatch.setattr(Network, "__call__", small_device)
-    rows = qwen3(batch_mb=1000)
-    assert rows[:-1] == expected[:-1] and reason(rows[-1]) == "out of memory"
-    assert sizes[0] == len(CLIPS) and 1 < max(sizes[1:]) < len(CLIPS)
+    assert qwen3(CLIPS[:-1], TEXTS[:-1], batch_mb=1000) == expected[:-1]
+    assert sizes[0] == len(CLIPS) - 1 and 1 < max(sizes[1:]) < sizes[0]
+    with pytest.raises(PnmError, match="memory ran out"):
+        qwen3()
     sizes.clear()
     assert qwen3(CLIPS[:3], TEXTS[:3], batch_mb=0.001) == expected[:3] and sizes == [1, 1, 1]
 

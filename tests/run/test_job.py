@@ -190,7 +190,7 @@ def test_a_full_disk_leaves_no_half_part(source, tmp_path, monkeypatch):
 def test_a_row_that_kills_the_process_is_one_error_on_the_rerun(tmp_path):
     numbered_lines(tmp_path / "in.txt", 4, at_3="crash!")
     script = "import sys; from tests.toy import shout; shout(*sys.argv[1:])"
-    assert subprocess.run([sys.executable, "-c", script, tmp_path / "in.txt", tmp_path / "out"]).returncode == -9
+    assert subprocess.run([sys.executable, "-c", script, tmp_path / "in.txt", tmp_path / "out"]).returncode < 0
     assert shout(tmp_path / "in.txt", tmp_path / "out")["failures"] == {"crashes its worker": 1}
     assert read_parts(tmp_path / "out")["decoded"].is_null().to_pylist() == [False, False, True, False]
 

@@ -20,6 +20,7 @@ from pnm_ray.align.audio.clip import MAX_SECONDS, SAMPLE_RATE, Clip, Samples, is
 from pnm_ray.align.audio.decoders import ArrayDecoder, Decoder, Truncated, Unreadable, open_decoder
 from pnm_ray.corpus import storage
 from pnm_ray.errors import RowError
+from pnm_ray.faults import MachineFault, is_machine_fault
 
 _RATES = range(1_000, 768_001)
 # Manifests round their times, and Kaldi lets a segment run this far past the end.
@@ -102,6 +103,8 @@ class AudioReader:
             try:
                 results[index] = use(index)
             except RowError as error:
+                if is_machine_fault(error):
+                    raise MachineFault.of(error) from None
                 # Without the traceback, whose frames hold the clip's samples.
                 results[index] = RowError(str(error))
         return [results[index] for index in range(len(clips))]

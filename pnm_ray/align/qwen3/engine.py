@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import torch
 
 from pnm_ray.align.qwen3.feeder import Prepared
 from pnm_ray.align.qwen3.network import Network
 from pnm_ray.align.qwen3.timestamps import best_path, reference_repair, word_scores
 from pnm_ray.align.records import Alignment, Word
 from pnm_ray.errors import RowError
+from pnm_ray.faults import is_out_of_memory
 
 
 class Qwen3Aligner:
@@ -32,12 +32,14 @@ class Qwen3Aligner:
         while waiting:
             totals = np.cumsum([len(ids[index]) for index in waiting])
             batch = waiting[: max(1, int(np.searchsorted(totals, self.batch_tokens, "right")))]
-            aligned = self._run([ready[index] for index in batch], [ids[index] for index in batch])
-            if aligned is None and len(batch) > 1:
+            try:
+                aligned = self._run([ready[index] for index in batch], [ids[index] for index in batch])
+            except (MemoryError, RuntimeError) as error:
+                if len(batch) == 1 or not is_out_of_memory(error):
+                    raise
                 self.batch_tokens = int(totals[len(batch) - 1]) // 2
                 continue
-            too_large = RowError("out of memory: the clip does not fit on its own; cut it into segments")
-            outcomes |= zip(batch, aligned or [too_large], strict=True)
+            outcomes |= zip(batch, aligned, strict=True)
             del waiting[: len(batch)]
         return [outcomes[index] for index in range(len(clips))]
 
@@ -63,17 +65,11 @@ class Qwen3Aligner:
         text = itertools.chain.from_iterable((*word, self._slot_id, self._slot_id) for word in words)
         return np.array([processor.audio_bos_token_id, *audio, processor.audio_eos_token_id, *text])
 
-    def _run(self, clips: list[Prepared], ids: list[np.ndarray]) -> list[Alignment | RowError] | None:
-        """None when memory runs out."""
-        try:
-            scores = self._network([clip.mels for clip in clips], ids)
-            # Only the classes inside the longest clip leave the device.
-            likeliest = scores.argmax(1).cpu().numpy()
-            log_probs = scores[:, : max(map(self._last_class, clips)) + 1].cpu().numpy()
-        except (MemoryError, RuntimeError) as error:
-            if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "allocate memory" not in str(error):
-                raise
-            return None
+    def _run(self, clips: list[Prepared], ids: list[np.ndarray]) -> list[Alignment | RowError]:
+        scores = self._network([clip.mels for clip in clips], ids)
+        # Only the classes inside the longest clip leave the device.
+        likeliest = scores.argmax(1).cpu().numpy()
+        log_probs = scores[:, : max(map(self._last_class, clips)) + 1].cpu().numpy()
         cuts = np.cumsum([2 * len(clip.words) for clip in clips])[:-1]
         return list(map(self._decode, clips, np.split(log_probs, cuts), np.split(likeliest, cuts)))
 
