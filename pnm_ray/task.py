@@ -12,6 +12,8 @@ ERROR = "error"
 # Where each row came from. Runners add these to a stage's input and leave them out of the output.
 SOURCE_FILE = "__file"
 SOURCE_LINE = "__line"
+# In the metadata of a table from `list_input`: a JSON list of the files that gave no row, for the summary.
+IGNORED_FILES = b"ignored_files"
 
 
 class Stage(ABC):
@@ -91,6 +93,10 @@ class Task(ABC):
         """The bound task after a look at rows from all over its input. Only the `shards` that it takes are read."""
         return self
 
-    def named_files_version(self) -> str | None:
-        """Changes with the files that the sampled rows name, so that a rerun does not resume over an edited one."""
-        return None
+    def names_files(self) -> bool:
+        """Whether rows name files that the stage reads, such as audio."""
+        return False
+
+    def named_files(self, table: pa.Table) -> list[str]:
+        """The paths and s3:// URLs of those files. A rerun does not resume over one that has changed."""
+        return []

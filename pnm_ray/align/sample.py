@@ -1,6 +1,5 @@
 """What a look at some of a corpus's rows tells before the job starts."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 from pnm_ray.align.requests import QWEN3, Request
 from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.run.named_files import find_files
 
 _MAX_ROWS = 200_000
 _MAX_S3_FILES = 500
@@ -25,8 +25,6 @@ class Sample:
     embedded: bool
     # A file that the driver can see, from each of the corpus's top folders and buckets.
     witnesses: tuple[str, ...]
-    # Of the files' sizes and modification times, or ETags.
-    version: str
 
 
 def take_sample(requests: Iterable[Request | RowError]) -> Sample:
@@ -50,22 +48,12 @@ def take_sample(requests: Iterable[Request | RowError]) -> Sample:
     remote = [url for url in files if storage.is_remote(url)]
     remote = remote[:: len(remote) // _MAX_S3_FILES + 1]
     local = [url for url in files if not storage.is_remote(url)]
-    entries = [*map(_find, local), *storage.map_io(_find, remote, "s3://")]
+    entries = find_files(local) + find_files(remote)
     if not any(entries):
         refuse_wrong_folder(local + remote)
     witnesses = {tuple(entry.url.split("/")[:3]): entry.url for entry in entries if entry}
-    version = hashlib.sha256(repr([entry and entry[1:] for entry in entries]).encode()).hexdigest()[:16]
     share = qwen3_rows / max(1, rows)
-    return Sample(share, 2 * embedded_rows > rows, tuple(witnesses.values())[:_MAX_WITNESSES], version)
-
-
-def _find(url: str) -> storage.Entry | None:
-    try:
-        return storage.stat(url)
-    except (OSError, ValueError) as error:
-        if storage.is_outage(error):
-            raise
-        return None
+    return Sample(share, 2 * embedded_rows > rows, tuple(witnesses.values())[:_MAX_WITNESSES])
 
 
 def refuse_wrong_folder(files: Sequence[str]) -> None:
@@ -79,7 +67,7 @@ def refuse_wrong_folder(files: Sequence[str]) -> None:
 
 def check_visible(witnesses: Sequence[str]) -> None:
     for url in witnesses:
-        if not storage.outlast_outage(lambda url=url: _find(url)):  # type: ignore[misc]
+        if not storage.outlast_outage(lambda url=url: find_files([url])[0]):  # type: ignore[misc]
             raise PnmError(
                 f"the worker on {os.uname().nodename} cannot see {url}, though the driver can; audio must be on"
                 " shared storage: s3:// or a folder that every node mounts"

@@ -115,8 +115,11 @@ class AlignTask(Task):
             return self.sample.qwen3_share
         return float(engine_for(self.language or ENGLISH, self.engine) == QWEN3)
 
-    def named_files_version(self) -> str | None:
-        return self.sample.version if self.sample else None
+    def names_files(self) -> bool:
+        return not (self.sample and self.sample.embedded)
+
+    def named_files(self, table: pa.Table) -> list[str]:
+        return self.bound_columns().audio_files(table, self.audio_root)
 
     def required_columns(self) -> tuple[str, ...]:
         return (self.bound_columns().audio, self.bound_columns().text)

@@ -1,6 +1,7 @@
 """A job from INPUT to OUTPUT: plan it, resume it, run what is left and finish it."""
 
 import contextlib
+import json
 import os
 import sys
 import time
@@ -15,12 +16,13 @@ from pnm_ray.corpus.plan import MAX_SHARD_BYTES, Shard, fingerprint, make_shards
 from pnm_ray.corpus.read import ShardReader
 from pnm_ray.errors import PnmError
 from pnm_ray.run.layout import Layout
+from pnm_ray.run.named_files import named_files_version
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.rows import Tally
 from pnm_ray.run.summary import summarise
 from pnm_ray.run.user_files import describe_options, with_absolute_paths
 from pnm_ray.run.worker import ShardResult, ShardWorker
-from pnm_ray.task import Task
+from pnm_ray.task import IGNORED_FILES, Task
 
 _SHARD_SECONDS = 30
 _MIN_SHARD_BYTES = 1 << 10
@@ -59,6 +61,7 @@ def plan_job(task: Task, source: str, options: RunOptions, output: Output | None
     listed = task.list_input(source, normal_encoding(options.encoding))
     if listed is not None:
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))
+        ignored = json.loads((listed.schema.metadata or {}).get(IGNORED_FILES, "[]"))
     else:
         listing = discover(source, options.input_format, options.encoding, output.url if output else None)
         if output and listing.holds_excluded and not storage.stat(output.job_url):
@@ -98,7 +101,7 @@ def run_job(
             "job": task.name,
             "options": describe_options(layout.task) | {"prefix": options.prefix},
             "input": fingerprint(layout.input_schema, shards),
-            "named_files": layout.task.named_files_version(),
+            "named_files": named_files_version(layout, shards, use_ray),
             "shards": len(shards),
         }
         output = stack.enter_context(output.claim(job, options.overwrite))

@@ -18,6 +18,8 @@ SECONDS = len(SPEECH) / RATE
 _CODECS = {
     "opus": ("ogg", "libopus"),
     "m4a": ("ipod", "aac"),
+    "m4b": ("ipod", "aac"),
+    "mkv": ("matroska", "aac"),
     "webm": ("webm", "libopus"),
 }
 
@@ -37,6 +39,20 @@ def encoded(ending="wav", samples=SPEECH, rate=RATE, subtype=None):
         frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
         frame.rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode(None))
+    return buffer.getvalue()
+
+
+def video(container_format, codec, parts):
+    """A film whose sound is `parts`: pairs of a time and the 16 kHz samples that start then."""
+    with av.open(buffer := io.BytesIO(), "w", container_format) as container:
+        picture = container.add_stream("mpeg4", 1, width=16, height=16)
+        sound = container.add_stream(codec, RATE, layout="mono")
+        container.mux(picture.encode(av.VideoFrame(16, 16, "yuv420p")) + picture.encode(None))
+        for start, samples in parts:
+            frame = av.AudioFrame.from_ndarray(samples[None], "flt", "mono")
+            frame.rate, frame.pts = RATE, round(start * RATE)
+            container.mux(sound.encode(frame))
+        container.mux(sound.encode(None))
     return buffer.getvalue()
 
 

@@ -8,7 +8,7 @@ from pnm_ray.align.audio.clip import Clip, to_samples, to_source
 from pnm_ray.align.audio.reader import AudioReader
 from pnm_ray.corpus import storage
 from pnm_ray.errors import RowError
-from tests.align.speech import RATE, SECONDS, SPEECH, encoded
+from tests.align.speech import RATE, SECONDS, SPEECH, encoded, silence, video
 
 FORMATS = [
     ("wav", 8_000, "ULAW"),
@@ -64,6 +64,31 @@ def test_channels_are_mixed_or_chosen():
     np.testing.assert_array_equal(read(Clip(data, channel=2)), SPEECH / 2)
     with pytest.raises(RowError, match="no such channel"):
         read(Clip(data, channel=3))
+
+
+@pytest.mark.parametrize("level", [1.0, 0.9])
+def test_channels_that_cancel_are_not_silence(level):
+    stereo = np.stack([SPEECH, -level * SPEECH], 1)
+    for source in (encoded("wav", stereo, subtype="FLOAT"), to_samples(stereo, RATE)):
+        np.testing.assert_allclose(read(Clip(source)), SPEECH * (1 + level) / 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "parts"),
+    [
+        ("mp4", "aac", [(2, SPEECH)]),
+        ("matroska", "aac", [(2, SPEECH)]),
+        ("matroska", "pcm_s16le", [(0.5, SPEECH[:RATE]), (3, SPEECH[RATE:])]),
+    ],
+)
+def test_a_videos_sound_keeps_its_place_beside_the_picture(container, codec, parts):
+    data, expected = video(container, codec, parts), silence(2 + SECONDS)
+    for start, samples in parts:
+        expected[round(start * RATE) :][: len(samples)] = samples
+    for offset in (0, 1.25, 2.5, 4):
+        lag, likeness = lag_and_likeness(read(Clip(data, offset)), expected[round(offset * RATE) :])
+        assert lag <= 0.002 and likeness > 0.9
+    assert AudioReader().info(Clip(data)).frames / RATE == pytest.approx(2 + SECONDS, abs=0.1)
 
 
 def test_arrays_of_any_depth_and_layout_are_the_same_audio():

@@ -54,6 +54,36 @@ def test_a_csv_names_segments_by_start_and_end(align, tmp_path, clean):
     assert_like(align(tmp_path / "in.csv", "--no-segments")[1], clean)
 
 
+@pytest.mark.parametrize(
+    "times_named",
+    [
+        {"start_time": LATER, "end_time": LATER + SECONDS, "duration": 99},
+        {"begin_time": "0:00:08,000", "end_time": f"00:{LATER + SECONDS:.3f}"},
+        {"start_ms": 8000, "duration_ms": 1000 * SECONDS},
+    ],
+)
+def test_segments_go_by_their_usual_names(align, tmp_path, clean, times_named):
+    row = {"audio": save(tmp_path / "a.wav", TWICE), "text": TEXT}
+    assert_like(*align(write_rows(tmp_path / "in.jsonl", [row | times_named])), clean, LATER)
+
+
+def test_a_channel_is_a_number_a_letter_or_a_side(align, tmp_path, clean):
+    padded = np.concatenate([SPEECH, silence(1)])
+    row = {"audio": save(tmp_path / "a.wav", np.stack([padded, np.roll(padded, RATE)], 1)), "text": TEXT}
+    names = ["A", "B", "left", "Right", "0", "1.0"]
+    for number, found in enumerate(align(write_rows(tmp_path / "in.jsonl", [row | {"channel": n} for n in names]))):
+        assert_like(found, clean, number % 2)
+
+
+def test_a_folder_reads_audiobooks_and_films_and_names_what_it_leaves(pnm, tmp_path):
+    for name in ("book.m4b", "film.mkv"):
+        save(tmp_path / "corpus" / name, text=TEXT)
+    for name in ("talk.xyz", "talk.txt"):
+        (tmp_path / "corpus" / name).write_text("words")
+    result = pnm("align", tmp_path / "corpus", tmp_path / "out.jsonl")
+    assert "2 rows, 0 failed" in result.stderr and "talk.txt, talk.xyz" in result.stderr
+
+
 def test_a_folder_gives_a_row_for_each_recording_or_transcript(align, tmp_path, clean):
     corpus = tmp_path / "corpus"
     save(corpus / "anna/_1.wav", text="\ufeff" + TEXT.replace(". ", ".\r\n"))
@@ -145,6 +175,20 @@ def test_a_rerun_resumes_unless_an_audio_file_changed(pnm, tmp_path):
     save(tmp_path / "a.wav", np.roll(SPEECH, 1000))
     result = pnm("align", manifest, tmp_path / "out")
     assert result.returncode == 2 and "have since changed" in result.stderr
+
+
+def test_changed_audio_is_noticed_in_any_row_of_a_large_manifest(tmp_path):
+    from pnm_ray.align.task import AlignTask
+    from pnm_ray.run.job import plan_job
+    from pnm_ray.run.named_files import named_files_version
+    from pnm_ray.run.options import RunOptions
+
+    rows = [{"audio": str(EXAMPLE), "text": TEXT}] * 2000
+    rows[1234] = {"audio": save(tmp_path / "a.wav"), "text": TEXT}
+    plan = plan_job(AlignTask(), str(write_rows(tmp_path / "in.jsonl", rows)), RunOptions(shard_mb=3e-4), None)
+    before = named_files_version(plan.layout, plan.shards, False)
+    save(tmp_path / "a.wav", SPEECH[:RATE])
+    assert len(plan.shards) > 1000 and named_files_version(plan.layout, plan.shards, False) != before
 
 
 def test_a_wrong_audio_folder_is_one_message(pnm, tmp_path):

@@ -15,13 +15,16 @@ from pnm_ray.errors import RowError
 SAMPLE_RATE = 16_000
 MAX_SECONDS = 6 * 3600
 AUDIO_ENDINGS = frozenset(
-    {"wav", "flac", "mp3", "ogg", "oga", "opus", "m4a", "mp4", "aac", "sph", "nist", "aif", "aiff", "webm"}
+    "wav wave w64 rf64 flac mp3 mp2 ogg oga opus spx m4a m4b aac ac3 sph nist aif aiff aifc au caf amr wma wv shn mka"
+    " mp4 m4v mov mkv webm ogv avi wmv flv 3gp mpg mpeg mts m2ts".split()
 )
 
 _SCHEME = re.compile(r"([a-zA-Z][\w+]+)://")
 # Paths this long have a dot or some other character that base64 lacks.
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\r\n]{256}")
 _MAX_PATH = 4096
+# Channels whose correlation is below this hold one sound with opposite signs.
+_OPPOSED = -0.5
 
 
 class Samples(NamedTuple):
@@ -59,6 +62,15 @@ def has_audio_ending(name: str) -> bool:
     return name.rpartition(".")[2].lower() in AUDIO_ENDINGS
 
 
+def mix_channels(frames: np.ndarray) -> np.ndarray:
+    """The mean of (frames, channels). A channel that was wired the wrong way round, and would cancel, is turned."""
+    products = frames.T @ frames
+    levels = np.sqrt(products.diagonal())
+    loudest = levels.argmax()
+    signs = np.where(products[loudest] < _OPPOSED * levels[loudest] * levels, -1, 1)
+    return np.asarray(frames @ (signs * signs[0] / len(signs)).astype(np.float32))
+
+
 def to_samples(array: Any, rate: Any) -> Samples:
     """Integers are scaled to ±1, and of two axes the shorter is the channels."""
     samples = np.asarray(array)
@@ -71,7 +83,8 @@ def to_samples(array: Any, rate: Any) -> Samples:
         half = 2.0 ** (8 * samples.itemsize - 1 if samples.itemsize < 8 else 15)
         samples = samples.astype(np.float32) / half - (samples.dtype.kind == "u")
     if samples.ndim == 2:
-        samples = samples.mean(axis=int(np.argmin(samples.shape))) if samples.size else samples.ravel()
+        frames = samples.T if samples.shape[0] <= samples.shape[1] else samples
+        samples = mix_channels(frames.astype(np.float32, copy=False)) if samples.size else samples.ravel()
     return Samples(np.asarray(samples, np.float32), round(float(rate)))
 
 

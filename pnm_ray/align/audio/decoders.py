@@ -9,13 +9,15 @@ from typing import IO, Any, Protocol
 import numpy as np
 import soundfile
 
-from pnm_ray.align.audio.clip import Samples
+from pnm_ray.align.audio.clip import MAX_SECONDS, Samples
 
 _BLOCK_VALUES = 1 << 19
 _SNDFILE_MAGIC = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b"fLaC", b"NIST")
 # Playlists are left out: they would make FFmpeg open whatever files and URLs they list.
 _FFMPEG_OPTIONS = {
-    "format_whitelist": "mp3,mov,ogg,matroska,aac,nistsphere,wav,flac,aiff,caf,au,asf,amr,wv,shn",
+    "format_whitelist": (
+        "mp3,mov,ogg,matroska,aac,nistsphere,wav,flac,aiff,caf,au,asf,amr,wv,shn,w64,ac3,avi,flv,mpeg,mpegts"
+    ),
     "protocol_whitelist": "none",
 }
 # A program that writes to a pipe cannot go back to fill in the length, and leaves about this or more.
@@ -23,6 +25,8 @@ _UNKNOWN_WAV_BYTES = 0x7FFF0000
 # Lossy decoders need some audio before a frame to rebuild their state.
 _RUN_UP_SECONDS = 0.5
 _MAX_DAMAGED_SECONDS = 0.5
+# Packets' times are rounded, and a live recorder's jitter. A jump beyond this is a stretch without sound.
+_JUMP_SECONDS = 0.1
 _MAX_OGG_PAGE = 65_307
 
 
@@ -89,47 +93,65 @@ class _FfmpegDecoder:
         self.rate, self.channels = stream.codec_context.rate, stream.codec_context.channels
         # An MP3 states its length in the same header as its start; other lengths are guessed from the bit rate.
         stated = name.startswith(("mov", "flac", "nistsphere")) or (name == "mp3" and stream.start_time)
-        self.frames = self._to_frames(stream.duration) if stated and stream.duration else None
+        # Time counts from the start of the first track, as in a player: a video's sound may begin later.
+        start = stream.start_time or 0
+        starts = [round(time / stream.time_base) for time in _picture_starts(container)]
+        self._origin = min([start, *starts])
+        self.frames = self._to_frames(start - self._origin + stream.duration) if stated and stream.duration else None
 
     def _to_frames(self, ticks: int) -> int:
-        return round(float(ticks * self._stream.time_base * self.rate))
+        base = self._stream.time_base
+        return round(int(ticks * base.numerator * self.rate) / int(base.denominator))
 
     def blocks(self, start: int, count: int | None) -> Iterator[np.ndarray]:
         import av
 
-        stream, origin = self._stream, self._stream.start_time or 0
-        position: int | None = 0
         if start > 2 * _RUN_UP_SECONDS * self.rate:
             with contextlib.suppress(av.FFmpegError):
-                ticks = int((start / self.rate - _RUN_UP_SECONDS) / stream.time_base)
-                self._container.seek(origin + ticks, stream=stream)
-                position = None
+                ticks = int((start / self.rate - _RUN_UP_SECONDS) / self._stream.time_base)
+                self._container.seek(self._origin + ticks, stream=self._stream)
         step = min(_BLOCK_VALUES // self.channels, (count or _BLOCK_VALUES) + self.rate)
-        queue, interleave = av.AudioFifo(), av.AudioResampler(format="flt")
-
-        def drain() -> Iterator[np.ndarray]:
-            nonlocal position
-            if queue.samples and position is not None:
-                for frame in interleave.resample(queue.read()):
-                    yield frame.to_ndarray().reshape(-1, self.channels)[max(0, start - position) :]
-                    position += frame.samples
-
+        given = start
         try:
-            for frame in self._frames():
-                if position is None:
-                    position = self._to_frames(frame.pts - origin)
-                frame.pts = None
-                queue.write(frame)
-                if queue.samples >= step:
-                    yield from drain()
-            yield from drain()
+            for position, block in self._runs(step):
+                # Silence stands for what the file leaves out, so that later times stay right.
+                for at in range(given, position, step):
+                    yield np.zeros((min(step, position - at), self.channels), np.float32)
+                yield block[max(0, given - position) :]
+                given = max(given, position + len(block))
         except av.FFmpegError:
             raise Truncated("is cut short or damaged") from None
         except ValueError:
             raise Unreadable("changes its rate or channels part of the way through") from None
 
-    def _frames(self) -> Iterator[Any]:
-        """A bad packet becomes silence, so that later times stay right. At either end it is a tag, not audio."""
+    def _runs(self, step: int) -> Iterator[tuple[int, np.ndarray]]:
+        """Unbroken stretches of about `step` frames, each with its position in the recording."""
+        import av
+
+        queue, interleave = av.AudioFifo(), av.AudioResampler(format="flt")
+        position = 0
+
+        def drain() -> Iterator[tuple[int, np.ndarray]]:
+            nonlocal position
+            for frame in interleave.resample(queue.read()) if queue.samples else ():
+                yield position, frame.to_ndarray().reshape(-1, self.channels)
+                position += frame.samples
+
+        for number, (lost, frame) in enumerate(self._frames()):
+            expected = position + queue.samples + lost
+            stated = expected if frame.pts is None else self._to_frames(frame.pts - self._origin)
+            jumped = number == 0 or stated - expected > _JUMP_SECONDS * self.rate
+            if jumped and stated - expected > MAX_SECONDS * self.rate and number:
+                raise Unreadable("is damaged")
+            if jumped or lost or queue.samples >= step:
+                yield from drain()
+                position = max(stated, expected) if jumped else expected
+            frame.pts = None
+            queue.write(frame)
+        yield from drain()
+
+    def _frames(self) -> Iterator[tuple[int, Any]]:
+        """Each frame, after the length of the bad packets before it. At either end those are tags, not audio."""
         import av
 
         started, gap, lost = False, 0, 0
@@ -139,17 +161,18 @@ class _FfmpegDecoder:
             except av.FFmpegError:
                 gap += started * self._to_frames(packet.duration or 0)
                 continue
-            if frames and gap:
+            for frame in frames:
                 lost += gap
                 if lost > _MAX_DAMAGED_SECONDS * self.rate:
                     raise Unreadable("is damaged")
-                silence = av.AudioFrame(frames[0].format.name, frames[0].layout.name, gap)
-                silence.rate, silence.time_base, gap = frames[0].rate, frames[0].time_base, 0
-                for plane in silence.planes:
-                    plane.update(bytes(plane.buffer_size))
-                yield silence
-            started = started or bool(frames)
-            yield from frames
+                yield gap, frame
+                started, gap = True, 0
+
+
+def _picture_starts(container: Any) -> list[Any]:
+    """In seconds. An album's cover is a video track too, but has no time."""
+    tracks = [track for track in container.streams.video if not track.disposition & track.disposition.attached_pic]
+    return [track.start_time * track.time_base for track in tracks if track.start_time is not None]
 
 
 def _ends_inside_ogg_page(file: IO[bytes]) -> bool:

@@ -16,7 +16,7 @@ import numpy as np
 import soxr
 
 from pnm_ray.align.audio import fetch
-from pnm_ray.align.audio.clip import MAX_SECONDS, SAMPLE_RATE, Clip, Samples, is_web
+from pnm_ray.align.audio.clip import MAX_SECONDS, SAMPLE_RATE, Clip, Samples, is_web, mix_channels
 from pnm_ray.align.audio.decoders import ArrayDecoder, Decoder, Truncated, Unreadable, open_decoder
 from pnm_ray.corpus import storage
 from pnm_ray.errors import RowError
@@ -207,13 +207,13 @@ def _mono_blocks(decoder: Decoder, clip: Clip, max_seconds: float) -> Iterator[n
     too_long = TooLong(f"audio too long: {clip.name} is over {max_seconds:,.0f} s")
     if stated is not None and min(stated - start, stated if count is None else count) > max_seconds * rate:
         raise too_long
-    mix, done = np.full(decoder.channels, 1 / decoder.channels, np.float32), 0
+    done = 0
     for frames in decoder.blocks(start, count):
         frames = frames if count is None else frames[: count - done]
         done += len(frames)
         if done > max_seconds * rate:
             raise too_long
-        block = frames @ mix if channel is None else np.ascontiguousarray(frames[:, channel])
+        block = mix_channels(frames) if channel is None else np.ascontiguousarray(frames[:, channel])
         if not np.isfinite(block).all():
             raise Unreadable("holds samples that are not finite numbers")
         yield block

@@ -2,18 +2,20 @@
 
 import glob
 import itertools
+import json
 from collections.abc import Iterator
 
 import pyarrow as pa
 
 from pnm_ray.align.audio.clip import has_audio_ending
 from pnm_ray.align.inputs import lhotse
-from pnm_ray.align.inputs.folder import folder_rows, transcripts_beside
+from pnm_ray.align.inputs.folder import folder_rows, transcripts_beside, unused_files
 from pnm_ray.align.inputs.kaldi import kaldi_rows
 from pnm_ray.align.inputs.listing import PathFinder, Row, to_table
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.discover import InputFile, discover
 from pnm_ray.errors import PnmError
+from pnm_ray.task import IGNORED_FILES
 
 _KALDI_FILES = ("wav.scp", "text", "segments")
 _TABLE_ENDINGS = (".json", ".ndjson", ".csv", ".tsv", ".parquet", ".arrow")
@@ -31,7 +33,8 @@ def list_input(url: str, encoding: str, audio_root: str | None) -> pa.Table | No
     if not single:
         root, entries = _entries(url)
         if _is_audio_folder(entries):
-            return to_table(folder_rows(root, entries, encoding))
+            table = to_table(folder_rows(root, entries, encoding))
+            return table.replace_schema_metadata({IGNORED_FILES: json.dumps(unused_files(root, entries))})
     if not any(".json" in entry.url.rpartition("/")[2].lower() for entry in ([single] if single else entries)):
         return None
     files = [file for file in discover(url, None, encoding).files if file.format in ("json", "jsonl")]

@@ -21,6 +21,18 @@ def transcripts_beside(url: str) -> list[storage.Entry]:
     return [entry for ending in endings if (entry := storage.stat(f"{_stem(url)}.{ending}"))]
 
 
+def unused_files(root: str, entries: list[storage.Entry]) -> list[str]:
+    """The names of the files that `folder_rows` makes no use of."""
+    heard = {_stem(entry.url) for entry in entries if has_audio_ending(entry.url)}
+
+    def is_used(url: str) -> bool:
+        if has_audio_ending(url) or url.lower().endswith((".lab", ".trans.txt")):
+            return True
+        return _stem(url) in heard and url.rpartition(".")[2].lower() in _TRANSCRIPT_ENDINGS
+
+    return [_shown(entry.url[len(root) + 1 :]) for entry in entries if not is_used(entry.url)]
+
+
 def folder_rows(root: str, entries: list[storage.Entry], encoding: str) -> list[Row]:
     """A `.lab` whose audio is gone gets a row too. A lone `.txt` is more likely a note."""
     transcripts = {
