@@ -13,7 +13,7 @@ from pnm_ray.align.audio.clip import SAMPLE_RATE, Clip, has_audio_ending
 from pnm_ray.align.audio.reader import AudioReader
 from pnm_ray.align.records import Alignment
 from pnm_ray.align.results import ResultRow, Results
-from pnm_ray.corpus import storage
+from pnm_ray.corpus.ownership import OwnedFile
 from pnm_ray.errors import PnmError, RowError, require_extra
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
@@ -49,6 +49,7 @@ def draw(
         raise PnmError(f"PICTURE must end in {', '.join(PICTURE_FORMATS)}")
     if has_audio_ending(output):
         raise PnmError(f"{output} is audio; run `pnm align` on it first, and draw that command's OUTPUT")
+    target = OwnedFile(picture, [output])
     results = Results.at(output, audio_root)
     found = _find(results, row, row_id)
     if found.alignment is None or found.clip is None:
@@ -63,7 +64,7 @@ def draw(
         warnings.simplefilter("always")
         figure = _figure(title, samples, part.offset, found.alignment)
         figure.savefig(buffer := io.BytesIO(), format=picture_format)
-    storage.write_bytes(storage.absolute(picture), buffer.getvalue())
+    target.write(buffer.getvalue())
     notes = []
     shown_end = part.offset + len(samples) / SAMPLE_RATE
     if end is None and any((word.start or 0) > shown_end for word in found.alignment.words):

@@ -20,6 +20,7 @@ def _qwen3(help_text: str) -> Any:
 def command(
     source: str,
     output: str | None,
+    overwrite: bool,
     language: Annotated[
         str | None, typer.Option(help="A name or code, for the rows that name none. By default English.")
     ] = None,
@@ -44,10 +45,12 @@ def command(
     batch_mb: Annotated[float, _qwen3("Memory for a batch's activations. It halves when memory runs out.")] = 2048,
 ) -> Any:
     """Give each word and phone of a transcript its time in the audio."""
-    from pnm_ray.align.export.run import parse_formats
+    from pnm_ray.align.export.run import parse_formats, refuse_losing_corrections
     from pnm_ray.align.task import AlignTask
 
     formats = parse_formats(export, output)
+    if output and output != "-":
+        refuse_losing_corrections(output, [source, lexicon, model], overwrite)
     task = AlignTask(
         language=language,
         engine=engine,

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _SHOWN_ERRORS = 20
 _LOG_EVERY_SECONDS = 15
+_GIVEN = ("source", "output", "overwrite")
 
 Source = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, folder, glob or s3:// URL, or - for standard input.")
@@ -65,7 +66,7 @@ def job_command(build: Callable[..., Any]) -> Callable[..., None]:
     """Make a command of a function whose parameters are a job's own options, and which returns its `Task`.
 
     It may instead return the task and a function to call with OUTPUT once the job has finished.
-    Its parameters `source` and `output`, if it has them, are given INPUT and OUTPUT.
+    Its parameters `source`, `output` and `overwrite`, if it has them, are given INPUT, OUTPUT and that flag.
     """
     shared = list(inspect.signature(_run_options).parameters.values())
     own = inspect.signature(build).parameters
@@ -73,12 +74,12 @@ def job_command(build: Callable[..., Any]) -> Callable[..., None]:
     @functools.wraps(build)
     def command(source: str, output: str | None, **options: Any) -> None:
         run = RunOptions(**{parameter.name: options.pop(parameter.name) for parameter in shared[2:]})
-        places = {name: value for name, value in (("source", source), ("output", output)) if name in own}
-        built = build(**options, **places)
+        given = {"source": source, "output": output, "overwrite": run.overwrite}
+        built = build(**options, **{name: value for name, value in given.items() if name in own})
         task, afterwards = built if isinstance(built, tuple) else (built, None)
         _run(task, source, output, run, afterwards)
 
-    keywords = [own[name].replace(kind=own[name].KEYWORD_ONLY) for name in own if name not in ("source", "output")]
+    keywords = [own[name].replace(kind=own[name].KEYWORD_ONLY) for name in own if name not in _GIVEN]
     parameters = [*shared[:2], *keywords, *shared[2:]]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

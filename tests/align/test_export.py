@@ -21,6 +21,7 @@ from pnm_ray.corpus import storage
 from tests.align.speech import EXAMPLE, RATE, SECONDS, SPEECH, TEXT, encoded, read_rows, save, times, write_rows
 
 ALL = ("--export", "textgrid,ctm,srt,vtt,lhotse")
+RECORDS = ("_export.json", "_written/")
 SENTENCES = [TEXT[: TEXT.index(". ") + 1], TEXT[TEXT.index(". ") + 2 :]]
 
 
@@ -106,18 +107,18 @@ def test_every_kind_of_output_exports_the_same_files(pnm, corpus, tmp_path, buck
     pnm("align", corpus, f"{bucket}/a", *ALL)
     remote = storage.list_files(f"{bucket}/a/_export")
     exports.append({entry.url.partition("_export/")[2]: storage.read_bytes(entry.url) for entry in remote})
-    for export in exports:
-        del export["_export.json"]
+    exports = [{name: data for name, data in export.items() if not name.startswith(RECORDS)} for export in exports]
     assert len(exports[0]) == 11 and all(export == exports[0] for export in exports)
 
 
 def test_a_rerun_finishes_an_export_and_keeps_corrections(pnm, corpus, tmp_path, monkeypatch):
     real, folder = ExportFolder.write, tmp_path / "out/_export"
 
-    def write(self, file, data):
-        if "clip" in file:
+    def write(self, batch):
+        if "srt/clip.srt" in batch:
+            real(self, {"srt/call.srt": batch["srt/call.srt"]})
             raise OSError("No space left on device")
-        real(self, file, data)
+        real(self, batch)
 
     with monkeypatch.context() as patch:
         patch.setattr(ExportFolder, "write", write)
@@ -125,13 +126,37 @@ def test_a_rerun_finishes_an_export_and_keeps_corrections(pnm, corpus, tmp_path,
     assert not (folder / "ctm/words.ctm").exists()
     (folder / "srt/call.srt").write_text("corrected")
     assert "already done" in pnm("align", corpus, tmp_path / "out", *ALL).stderr
-    assert len(files(folder)) == 12 and (folder / "srt/call.srt").read_text() == "corrected"
+    exported = [name for name in files(folder) if not name.startswith(RECORDS)]
+    assert len(exported) == 11 and (folder / "srt/call.srt").read_text() == "corrected"
 
+
+@pytest.mark.parametrize("rerun", ["overwrite", "removed"])
+def test_a_new_run_never_costs_a_correction_or_a_users_file(pnm, tmp_path, rerun):
+    output, folder = tmp_path / "out.jsonl", tmp_path / "out.jsonl.export"
+    pnm("align", EXAMPLE, output, *ALL)
+    grid = folder / "textgrid/speech.TextGrid"
+    grid.write_text(grid.read_text().replace("old", "odd"))
     (folder / "srt/mine.srt").write_text("mine")
-    assert "exports were removed" in pnm("align", EXAMPLE, tmp_path / "out", "--overwrite").stderr
-    assert list(files(folder)) == ["srt/mine.srt"]
-    assert "pnm did not write" in pnm("align", EXAMPLE, tmp_path / "out", *ALL).stderr
+    if rerun == "removed":
+        output.unlink()
+    before, flags = files(tmp_path), ["--overwrite"] * (rerun == "overwrite")
+    refused = pnm("align", EXAMPLE, output, *ALL, *flags)
+    assert refused.returncode == 2 and "speech.TextGrid was changed" in refused.stderr and files(tmp_path) == before
+    grid.unlink()
+    assert "exports were removed" in pnm("align", EXAMPLE, output, *flags).stderr
     assert files(folder) == {"srt/mine.srt": b"mine"}
+    (folder / "srt/mine.srt").rename(folder / "srt/speech.srt")
+    assert "no record of writing it" in pnm("align", EXAMPLE, output, *ALL).stderr
+    assert (folder / "srt/speech.srt").read_text() == "mine"
+
+
+def test_draw_replaces_only_its_own_picture(pnm, tmp_path):
+    pnm("align", EXAMPLE, tmp_path / "out")
+    (tmp_path / "mine.png").write_text("mine")
+    codes = [
+        pnm("draw", tmp_path / "out", tmp_path / name, "--end", 1).returncode for name in ("a.png", "a.png", "mine.png")
+    ]
+    assert codes == [0, 0, 2] and (tmp_path / "mine.png").read_text() == "mine"
 
 
 def test_names_never_collide_or_leave_the_folder(align, tmp_path):

@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 from pnm_ray.align.export.folder import FILES_OF_A_RECORDING, FILES_OF_THE_CORPUS, ExportFolder
 from pnm_ray.align.results import Results
+from pnm_ray.corpus import storage
+from pnm_ray.corpus.output import Output
+from pnm_ray.corpus.ownership import Reads
 from pnm_ray.errors import PnmError
 
 FORMATS = (*FILES_OF_A_RECORDING, *FILES_OF_THE_CORPUS)
@@ -24,16 +27,24 @@ def parse_formats(listed: str, output: str | None) -> list[str]:
     return formats
 
 
+def refuse_losing_corrections(output: str, reads: Reads, overwrite: bool) -> None:
+    """Before the job starts. An output that is made anew takes its exports with it, so none may hold someone's work."""
+    place = Output.at(output)
+    is_gone = place.is_file and not storage.stat(place.url)
+    if overwrite or is_gone or not storage.stat(f"{place.folder}/_summary.json"):
+        ExportFolder(output, reads).refuse_changed()
+
+
 def export(output: str, formats: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None) -> Report:
     """With no `formats`, it only removes the exports of an output that has since been overwritten."""
     results = Results.at(output)
     if not results.options or not results.summary:
         raise PnmError(f"{results.url} is no finished output of `pnm align`")
-    folder = ExportFolder(results)
-    warnings = [f"the earlier output's exports were removed from {folder.url}"] * folder.remove_if_stale()
+    folder = ExportFolder(output)
+    warnings = [f"the earlier output's exports were removed from {folder.url}"] * folder.remove_if_stale(results)
     if formats:
         from pnm_ray.align.export.writer import ExportWriter
 
-        folder.claim(formats)
+        folder.claim(results)
         warnings += ExportWriter(results, folder, formats).write(progress)
     return Report(folder.url, warnings)

@@ -4,8 +4,9 @@ import contextlib
 import gzip
 import io
 import itertools
+import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any
 
 import soundfile
@@ -57,7 +58,8 @@ class ExportWriter:
         ]
 
     def _open(self, file: str, stack: contextlib.ExitStack) -> IO[bytes]:
-        sink: Any = stack.enter_context(storage.open_atomic(f"{self._folder.url}/{file}"))
+        # One of a format's two files may be there, and corrected.
+        sink: Any = stack.enter_context(open(os.devnull, "wb") if self._folder.has(file) else self._folder.open(file))  # noqa: SIM115
         if file.endswith(".gz"):
             sink = stack.enter_context(gzip.GzipFile("", "wb", 1, sink, mtime=0))
         return sink
@@ -65,7 +67,7 @@ class ExportWriter:
     def _write_batch(self, batch: list[Recording], sinks: dict[str, list[IO[bytes]]]) -> None:
         remote = any("://" in (recording.source or "") for recording in batch)
         infos = storage.map_io(self._info, batch, "s3://" if remote else "")
-        storage.map_io(lambda pair: self._write_separate(*pair), zip(batch, infos, strict=True), self._folder.url)
+        self._folder.write(dict(itertools.chain.from_iterable(map(self._separate_files, batch, infos))))
         for recording, info in zip(batch, infos, strict=True):
             if "ctm" in sinks:
                 sinks["ctm"][0].write(manifests.word_ctm(recording))
@@ -79,11 +81,11 @@ class ExportWriter:
     def _is_due(self, name: str, recording: Recording) -> bool:
         return name in self._separate and not self._folder.has(FILES_OF_A_RECORDING[name].format(recording.name))
 
-    def _write_separate(self, recording: Recording, info: AudioInfo | str) -> None:
+    def _separate_files(self, recording: Recording, info: AudioInfo | str) -> Iterator[tuple[str, bytes]]:
         seconds = info.frames / info.rate if isinstance(info, AudioInfo) else 0.0
         for name, render in (("textgrid", lambda recording: textgrid(recording, seconds)), ("srt", srt), ("vtt", vtt)):
             if self._is_due(name, recording):
-                self._folder.write(FILES_OF_A_RECORDING[name].format(recording.name), render(recording).encode())
+                yield FILES_OF_A_RECORDING[name].format(recording.name), render(recording).encode()
 
     def _info(self, recording: Recording) -> AudioInfo | str:
         """Or why there is none. A TextGrid's end is not worth a second download."""
@@ -109,7 +111,7 @@ class ExportWriter:
         assert isinstance(data, bytes)
         file += _ending(data)
         if not self._folder.has(file):
-            self._folder.write(file, data)
+            self._folder.write({file: data})
         return f"{self._folder.url}/{file}", self._reader.info(clip)
 
 
