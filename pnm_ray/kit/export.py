@@ -11,7 +11,6 @@ import orjson
 
 from pnm_ray.errors import PnmError, require_extra
 from pnm_ray.kit import folder
-from pnm_ray.run.job import refuse_job_folder
 from pnm_ray.run.train_output import TrainOutput, refuse_unfinished
 
 
@@ -38,16 +37,12 @@ def exported_files(model: folder.ModelFolder) -> dict[str, bytes]:
 
 def export(source: str, destination: str, overwrite: bool = False) -> dict[str, Any]:
     """Returns the summary, which has each file's size."""
-    output = TrainOutput.at(destination)
-    refuse_job_folder(output.url)
     refuse_unfinished(source)
-    if TrainOutput.at(source).url == output.url:
-        raise PnmError("OUTPUT is the trained model itself; choose another")
     files = exported_files(folder.ModelFolder(source))
     job = {"job": "kit export", "options": {}, "input": hashlib.sha256(b"".join(files.values())).hexdigest()[:16]}
     summary = {"job": "kit export", "bytes": {name: len(data) for name, data in files.items()}}
-    with output.claim(job, overwrite), tempfile.TemporaryDirectory(prefix="pnm-kit-") as scratch:
-        output.begin()
+    held = TrainOutput.at(destination).hold(job, overwrite, [source])
+    with held as output, tempfile.TemporaryDirectory(prefix="pnm-kit-") as scratch:
         for name, data in files.items():
             Path(scratch, name).write_bytes(data)
         output.publish(Path(scratch), summary)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pnm_ray.corpus import storage
+from pnm_ray.corpus.ownership import Reads
 from pnm_ray.errors import PnmError, require_extra
-from pnm_ray.run.job import on_cluster, refuse_job_folder
+from pnm_ray.run.job import on_cluster
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_output import History, TrainOutput, copy_folder
 from pnm_ray.run.train_worker import run_rank
@@ -69,14 +70,15 @@ def open_training(
     files: Mapping[str, str | Path] | None = None,
     options: RunOptions | None = None,
     data_digest: str = "",
+    reads: Reads = (),
 ) -> Iterator[TrainingRun]:
     """Hold OUTPUT for a run. It resumes only with the same `settings` (JSON), content of `files` and `data_digest`.
 
-    `files` are files or folders, local or on S3, that the loop finds in `TrainContext.files`.
+    `files` are files or folders, local or on S3, that the loop finds in `TrainContext.files`. `reads` are any
+    others that the job reads.
     """
     require_extra("torch", "torch")
     options, output = options or RunOptions(), TrainOutput.at(destination)
-    refuse_job_folder(output.url)
     several = (options.workers or 1) > 1
     if several and options.runner == "local":
         raise PnmError("--runner local trains with one worker; leave out --workers or --runner")
@@ -96,7 +98,7 @@ def open_training(
             workers, gpus = 1, _local_gpus(options.gpus)
         digests = {name: content_digest(path) for name, path in local.items()}
         record = {"job": job, "options": _flatten(settings), "input": [digests, data_digest]}
-        stack.enter_context(output.claim(record, options.overwrite))
+        output = stack.enter_context(output.hold(record, options.overwrite, [*reads, *(files or {}).values()]))
         summary = output.finished_summary()
         if summary is None:
             output.begin()
@@ -111,7 +113,7 @@ def _flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _local(url: str, output: TrainOutput, scratch: Path) -> Path:
-    if f"{url}/".startswith(f"{output.url}/") or output.url.startswith(f"{url}/"):
+    if storage.lies_in(output.url, url):
         raise PnmError(f"the run reads {url}, which overlaps OUTPUT; choose another OUTPUT")
     path = Path(url)
     if storage.is_remote(url):

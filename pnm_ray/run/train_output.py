@@ -2,6 +2,7 @@
 
 It holds `_job.json` (what it is made from), `_UNFINISHED` until the end, the last checkpoint under `_checkpoints/`,
 the published files with their list in `_files.json`, and at last `_summary.json`.
+A run that overwrites another keeps the same in `_next/` until it is done.
 """
 
 import contextlib
@@ -11,18 +12,22 @@ import threading
 import time
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.discover import UNFINISHED_MARKER
 from pnm_ray.corpus.output import Output
+from pnm_ray.corpus.ownership import OwnedFolder, Reads, refuse_overlap
 from pnm_ray.errors import PnmError
+from pnm_ray.run.job import refuse_job_folder
 
 HEARTBEAT_SECONDS = 5.0
 _CHECKPOINTS, _LEASES = "_checkpoints/", "_leases/"
 _LATEST, _FILES, _SUMMARY = f"{_CHECKPOINTS}latest.json", "_files.json", "_summary.json"
+_JOB, _NEXT = "_job.json", "_next"
+_WORK = (_CHECKPOINTS, "_work/", f"{_NEXT}/")
 
 History = list[dict[str, float]]
 
@@ -45,6 +50,9 @@ def refuse_unfinished(folder: str) -> None:
 
 @dataclass(frozen=True)
 class TrainOutput(Output):
+    # The output whose place this one takes when it publishes.
+    predecessor: "TrainOutput | None" = None
+
     @classmethod
     def at(cls, destination: str) -> "TrainOutput":
         url = storage.absolute(destination)
@@ -56,29 +64,42 @@ class TrainOutput(Output):
     def _write(self, name: str, value: object) -> None:
         storage.write_bytes(f"{self.url}/{name}", json.dumps(value, indent=2, ensure_ascii=False).encode())
 
-    def _refuse_foreign(self) -> None:
-        others = [name for name in self._names() if not name.startswith(("_", "."))]
-        if others and not storage.stat(self.job_url):
-            raise PnmError(f"{self.url} holds files that pnm did not write, such as {others[0]}; choose another OUTPUT")
+    @contextlib.contextmanager
+    def hold(self, job: dict[str, Any], overwrite: bool, reads: Reads = ()) -> Iterator["TrainOutput"]:
+        """Where `job` works. With `overwrite`, what is here stays whole until the new job publishes."""
+        refuse_job_folder(self.url)
+        refuse_overlap(self.url, reads)
+        successor = TrainOutput.at(f"{self.url}/{_NEXT}")
+        begun = successor._read(_JOB)
+        resumes = begun is not None and begun | json.loads(json.dumps(job)) == begun
+        if not (resumes or (overwrite and storage.stat(self.job_url))):
+            with self.claim(job, False):
+                yield self
+            return
+        with self._lock():
+            self._refuse_replacing()
+            with successor.claim(job, overwrite):
+                yield replace(successor, predecessor=self)
 
     def _check(self, job: dict[str, Any]) -> None:
-        self._refuse_foreign()
+        if not storage.stat(self.job_url):
+            names = self._names()
+            if others := [name for name in names if name.startswith(_WORK) or not name.startswith(("_", "."))]:
+                raise PnmError(f"{self.url} holds files that pnm did not write, such as {others[0]}; choose another")
         super()._check(job)
 
-    def _clear(self) -> None:
-        self._refuse_foreign()
+    def _refuse_replacing(self) -> None:
         if self.parts():
             raise PnmError(f"{self.url} holds a corpus, which a training run does not replace; choose another OUTPUT")
-        if storage.stat(self.job_url):
-            self.begin()
-            self._remove(self._read(_FILES) or [])
-            self._remove([_FILES])
-            self._drop_work()
-            storage.remove(self.job_url)
+        OwnedFolder(self.url).refuse_replacing(self._read(_FILES) or [])
+
+    def _clear(self) -> None:
+        self._drop_work()
+        storage.remove(self.job_url)
 
     def _drop_work(self) -> None:
-        self._remove([_LATEST])
-        self._drop_folders((_CHECKPOINTS, "_work/"))
+        self._remove([_LATEST, f"{_NEXT}/{_JOB}"])
+        self._drop_folders(_WORK)
 
     def _drop_folders(self, prefixes: tuple[str, ...]) -> None:
         self._remove([name for name in self._names() if name.startswith(prefixes)])
@@ -152,9 +173,16 @@ class TrainOutput(Output):
         return list(latest["history"])
 
     def publish(self, folder: Path, summary: dict[str, Any]) -> None:
-        source = str(folder.absolute())
-        self._write(_FILES, [entry.url[len(source) + 1 :] for entry in storage.list_files(source)])
-        copy_folder(source, self.url)
-        self._write(_SUMMARY, summary)
-        storage.remove(f"{self.url}/{UNFINISHED_MARKER}")
-        self._drop_work()
+        """Finish: the files of a local `folder` become OUTPUT's, and the checkpoints are removed."""
+        final, source = self.predecessor or self, str(folder.absolute())
+        names = [entry.url[len(source) + 1 :] for entry in storage.list_files(source)]
+        owned = OwnedFolder(final.url)
+        owned.refuse_replacing([*names, *(final._read(_FILES) or [])])
+        final.begin()
+        owned.clear()
+        final._write(_JOB, self._read(_JOB))
+        final._write(_FILES, names)
+        owned.copy_from(source)
+        final._write(_SUMMARY, summary)
+        storage.remove(f"{final.url}/{UNFINISHED_MARKER}")
+        final._drop_work()

@@ -50,7 +50,9 @@ def run_training(
         # A folder counts by its content, wherever it is.
         files = {"model": local} if loading.is_folder(base) else {}
         settings = recipe.identity() | ({"model": "a folder"} if files else {})
-        run = stack.enter_context(open_training(destination, "train", settings, files, options, digest))
+        run = stack.enter_context(
+            open_training(destination, "train", settings, files, options, digest, [source, recipe.model])
+        )
         if run.summary:
             return run.summary
 

@@ -92,7 +92,7 @@ def test_a_folder_of_the_users_is_never_taken(tmp_path, data):
     (tmp_path / "out" / "state.json").write_text("mine")
     with pytest.raises(PnmError, match="pnm did not write"):
         train(tmp_path / "out", data, RunOptions(overwrite=True, runner="local"))
-    with pytest.raises(PnmError, match="overlaps OUTPUT"):
+    with pytest.raises(PnmError, match="the job reads"):
         train(tmp_path, data)
     assert (tmp_path / "out" / "state.json").read_text() == "mine"
 

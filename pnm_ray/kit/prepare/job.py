@@ -22,7 +22,7 @@ from pnm_ray.kit.prepare.languages import SHIPPED, read_entries
 from pnm_ray.kit.prepare.splits import draw, split_words
 from pnm_ray.kit.prepare.tasks import RECORD, RESULT, AlignTask, AnnotateTask
 from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Entry, Sentence, Symbols, repeats
-from pnm_ray.run.job import refuse_job_folder, run_job
+from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_output import TrainOutput
 from pnm_ray.task import ERROR, Task
@@ -55,6 +55,9 @@ class Sources:
         if min(self.dev_share, self.test_share) < 0 or self.dev_share + self.test_share >= 1:
             raise PnmError("--dev-share and --test-share must not be negative, and must add up to less than 1")
 
+    def files(self) -> list[str]:
+        return [url for value in vars(self).values() if isinstance(value, list | tuple) for url in value]
+
     def describe(self, encoding: str) -> dict[str, Any]:
         """What decides the result: the options, with each file's digest in place of its name."""
         return {"encoding": encoding} | {
@@ -67,12 +70,12 @@ class Sources:
 
 def prepare(sources: Sources, destination: str, options: RunOptions | None = None) -> dict[str, Any]:
     """Write a prepared folder, or finish an earlier run of the same. Returns its counts."""
-    options, output = options or RunOptions(), TrainOutput.at(destination)
-    refuse_job_folder(output.url)
+    options = options or RunOptions()
     job = {"job": "kit prepare", "options": sources.describe(options.encoding), "input": dataset.VERSION}
     entries = _read_lexicons(sources, options.encoding)
     sentences = _read_sentences(sources, options.encoding)
-    with output.claim(job, options.overwrite), tempfile.TemporaryDirectory(prefix="pnm-kit-") as scratch:
+    held = TrainOutput.at(destination).hold(job, options.overwrite, sources.files())
+    with held as output, tempfile.TemporaryDirectory(prefix="pnm-kit-") as scratch:
         if summary := output.finished_summary():
             return summary
         output.begin()

@@ -43,7 +43,7 @@ def train(
     if earlier:
         recipe = KitRecipe.model_validate(recipe.model_dump() | {"lexicon": earlier.settings["recipe"]["lexicon"]})
     sources = {"data": data} | ({"encoder": f"{earlier.url}/{ENCODER}"} if earlier else {})
-    with open_training(destination, "kit train", recipe.model_dump(), sources, options) as run:
+    with open_training(destination, "kit train", recipe.model_dump(), sources, options, reads=[encoder]) as run:
         if run.summary:
             return run.summary
         import torch

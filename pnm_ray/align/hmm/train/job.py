@@ -44,7 +44,8 @@ def train_aligner(
         if tally.rows == tally.failures.total():
             raise PnmError(f"{source} has no row to train on" + "".join(f"; {error}" for error in tally.examples[:1]))
         files = {} if recipe.from_scratch else {"model": task.model or SHIPPED}
-        with open_training(output, "aligner train", recipe.model_dump(), files, options, content_digest(corpus)) as run:
+        digest, reads = content_digest(corpus), [source, task.lexicon]
+        with open_training(output, "aligner train", recipe.model_dump(), files, options, digest, reads) as run:
             if run.summary is not None:
                 return run.summary
             offsets = np.zeros((len(SIDES), len(SIDES)))
