@@ -25,6 +25,10 @@ class Growing:
         self._store[size:needed] = new
         self.values = self._store[:needed]
 
+    @property
+    def nbytes(self) -> int:
+        return self._store.nbytes
+
 
 class Spans(Growing):
     """The offsets of lists that are stored end to end."""
@@ -58,6 +62,10 @@ class Strings:
         encoded = [string.encode() for string in strings]
         self._spans.add([len(item) for item in encoded])
         self._data.extend(np.frombuffer(b"".join(encoded), np.uint8))
+
+    @property
+    def nbytes(self) -> int:
+        return self._spans.nbytes + self._data.nbytes
 
     def take(self, indices: np.ndarray) -> pa.Array:
         return string_array(self._spans.values, self._data.values).take(int_array(indices))

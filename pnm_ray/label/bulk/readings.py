@@ -18,6 +18,8 @@ from pnm_ray.task import ERROR
 MODEL = "model"
 
 _SKIPS, _FAILS, _GUESSES = 1, 2, 4
+# Readings share most of their words, so a word costs little more than a reference.
+_WORD_BYTES = 16
 
 
 class Word(NamedTuple):
@@ -60,6 +62,12 @@ class Readings:
 
     def ids(self, keys: Sequence[Hashable]) -> np.ndarray:
         return self._keys.ids(keys, self._learn)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the readings' words take. A long number has dozens."""
+        written = sum(strings.nbytes for strings in (self._runs, *self._word_fields.values()))
+        return written + int(self._word_spans.values[-1]) * _WORD_BYTES
 
     def _learn(self, keys: list[Any]) -> None:
         found = iter(self._read([key for key in keys if key != ""]))

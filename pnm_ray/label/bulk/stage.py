@@ -18,12 +18,13 @@ from pnm_ray.label.bulk.readings import Reading, Readings
 from pnm_ray.label.task import LabelTask
 from pnm_ray.task import Stage
 
-# Working memory is some fifty times the text in hand, so a large batch is done in slices.
-SLICE_BYTES = 2 << 20
+# Working memory is some fifty times the text in hand, and more if all of it is new, so a large batch is done in slices.
+SLICE_BYTES = 1 << 20
 MAX_ROW_BYTES = 16 << 20
-# What has been learnt is forgotten past either bound, which keeps memory flat on a corpus of any size.
-MAX_CACHED_ITEMS = 1_000_000
-MAX_CACHED_CHARACTERS = 16_000_000
+# What has been learnt is forgotten past this estimate of its size, which keeps memory flat on a corpus of any size.
+MAX_CACHED_BYTES = 160 << 20
+# The measured cost of a chunk, of a piece or a reading, and of each character of a chunk.
+_CHUNK_BYTES, _KEY_BYTES, _CHARACTER_BYTES = 150, 200, 8
 
 
 @contextmanager
@@ -79,10 +80,11 @@ class BulkStage(Stage):
         slices = max(1, -(-int(offsets[-1]) // SLICE_BYTES))
         inner = np.searchsorted(offsets, np.linspace(0, offsets[-1], slices + 1)[1:-1]).tolist()
         for start, end in zip([0, *inner], [*inner, len(texts)], strict=True):
-            chunks = self._split.chunks.keys
-            if len(chunks) + len(self.readings.all) > MAX_CACHED_ITEMS or self._characters > MAX_CACHED_CHARACTERS:
+            if self.cached_bytes() > MAX_CACHED_BYTES:
                 self._forget()
-                chunks = self._split.chunks.keys
+                # The caches refer to themselves, so only the collector frees them, and it seldom looks at old objects.
+                gc.collect()
+            chunks = self._split.chunks.keys
             known = len(chunks)
             try:
                 with _collector_paused():
@@ -94,6 +96,12 @@ class BulkStage(Stage):
                 raise
             self._characters += sum(map(len, chunks[known:]))
             yield pieces, chosen
+
+    def cached_bytes(self) -> int:
+        """About how much memory the chunks, pieces and readings that have been learnt take."""
+        keys = len(self._split.vocabulary.keys) + len(self.readings.all)
+        chunks = len(self._split.chunks.keys) * _CHUNK_BYTES + self._characters * _CHARACTER_BYTES
+        return chunks + keys * _KEY_BYTES + self.readings.nbytes
 
     def take_counts(self) -> dict[str, Counter[str]]:
         counts, self._counts = self._counts, {name: Counter() for name in self._counts}
