@@ -21,9 +21,9 @@ def _decode(
         typer.Option("--phonemes-column", "--logits-column", help="The column to decode, if it is not obvious."),
     ] = None,
     class_order: Annotated[
-        Literal["sil-last", "sil-first"],
-        typer.Option(help="The classes of logits: BLANK, phones, SIL or BLANK, SIL, phones."),
-    ] = "sil-last",
+        Literal["sil-last", "sil-first", "blank-last"] | None,
+        typer.Option(help="BLANK, phones, SIL; BLANK, SIL, phones; or phones, SIL, BLANK. By default, judged."),
+    ] = None,
     lm: Annotated[str | None, typer.Option(help="Your own n-gram model, from `pnm lm build` or in ARPA.")] = None,
     lexicon: Annotated[str | None, typer.Option(help="More pronunciations, in CMUdict or MFA format.")] = None,
     closed_vocabulary: Annotated[
@@ -72,9 +72,9 @@ def _decode(
 def command(source: str, output: str | None, **options: Any) -> None:
     if not options["submission"]:
         return _decode(source, output, **options)
-    from pnm_ray.decode.submission import check_destination, write_submission
+    from pnm_ray.decode.submission import claim_submission, write_submission
 
-    check_destination(options["submission"], source, output)
+    target = claim_submission(options["submission"], [source, output, options["lm"], options["lexicon"]])
     with tempfile.TemporaryDirectory() as folder:
         if output in (None, "-"):
             # Nobody sees this output, so its columns need never clash with the input's.
@@ -84,6 +84,6 @@ def command(source: str, output: str | None, **options: Any) -> None:
             _decode(source, output, **options)
         except typer.Exit:
             # Too many rows failed, which still leaves a row for each.
-            write_submission(output, options["submission"], f"{options['prefix']}decoded")
+            write_submission(output, target, f"{options['prefix']}decoded")
             raise
-        write_submission(output, options["submission"], f"{options['prefix']}decoded")
+        write_submission(output, target, f"{options['prefix']}decoded")

@@ -33,10 +33,13 @@ def decode(data: Any, *, prefix: str = "", **options: Any) -> Any:
     from pnm_ray.run.api import apply_to_table, apply_to_values, is_tabular
 
     task = decode_task(**options)
+    if isinstance(data, pa.Table):
+        task = task.bind(data.schema).sampled(iter([data]))
     if is_tabular(data):
         return apply_to_table(task, data, prefix)
     rows, single = _rows(data)
-    return apply_to_values(task, pa.table({options.get("phonemes_column") or "phonemes": _column(rows)}), single)
+    table = pa.table({options.get("phonemes_column") or "phonemes": _column(rows)})
+    return apply_to_values(task.bind(table.schema).sampled(iter([table])), table, single)
 
 
 def _rows(data: Any) -> tuple[list[Any], bool]:

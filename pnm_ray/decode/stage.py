@@ -30,9 +30,6 @@ def chosen_settings(task: DecodeTask, usual: Settings | None = None) -> Settings
     # Beside a neural model's time, a wider search costs nothing.
     beam = task.beam or max(usual.beam, _RESCORING_BEAM if task.rescore else 0)
     changes |= {"beam": beam, "max_tokens": round(usual.max_tokens * 1.4 ** (beam - usual.beam))}
-    if task.rescore or task.nbest:
-        changes["max_nodes"] = max(usual.max_nodes, 32)
-        changes["node_beam"] = max(usual.node_beam, 12.0)
     return dataclasses.replace(usual, **changes)
 
 

@@ -1,5 +1,6 @@
 """The options of a decoding job."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
@@ -11,7 +12,7 @@ from pnm_ray.errors import PnmError, require_extra
 from pnm_ray.task import Stage, Task
 
 LANGUAGES = ("en", "fr")
-CLASS_ORDERS = ("sil-last", "sil-first")
+CLASS_ORDERS = ("sil-last", "sil-first", "blank-last")
 CORRECTIONS = ("auto", "never", "always")
 PHONEME_NAMES = ("phonemes", "phones", "phoneme", "logits", FILE_COLUMN)
 MAX_NBEST = 1000
@@ -25,7 +26,8 @@ class DecodeTask(Task):
 
     language: str = "en"
     phonemes_column: str | None = None
-    class_order: str = "sil-last"
+    # None: judged from the logits, once for the job.
+    class_order: str | None = None
     lm: str | None = None
     lexicon: str | None = None
     closed_vocabulary: bool = False
@@ -41,7 +43,7 @@ class DecodeTask(Task):
 
     def __post_init__(self) -> None:
         for option, choices in (("language", LANGUAGES), ("class_order", CLASS_ORDERS), ("correct", CORRECTIONS)):
-            if (value := getattr(self, option)) not in choices:
+            if (value := getattr(self, option)) not in (None, *choices):
                 raise PnmError(f"unknown {option.replace('_', ' ')} {value!r}; choose from {', '.join(choices)}")
         if self.nbest is not None and not 1 <= self.nbest <= MAX_NBEST:
             raise PnmError(f"--nbest must be from 1 to {MAX_NBEST}")
@@ -65,6 +67,14 @@ class DecodeTask(Task):
         kind = str(schema.field(column).type)
         holds_logits = "float" in kind or "double" in kind or column.lower() == "logits"
         return replace(self, phonemes_column=column, holds_logits=holds_logits)
+
+    def sampled(self, shards: Iterator[pa.Table]) -> Self:
+        if self.class_order or self.language != "en":
+            return self
+        from pnm_ray.decode.english.stage import judge_class_order
+
+        columns = (shard.column(self.required_columns()[0]) for shard in shards)
+        return replace(self, class_order=judge_class_order(columns))
 
     def required_columns(self) -> tuple[str, ...]:
         return (self.phonemes_column or "phonemes",)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _ROWS_AT_ONCE = 20_000
 _ROWS_LOOKED_AT = 200
+_COPY_SHARE = 0.99
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,12 +70,20 @@ def evaluate_files(
     second = rows.reference_column(theirs.schema, reference_column, phones, None if references else first)
     if not references:
         pairs = ours.rows(first, second)
-    elif not in_order and (ids := rows.id_columns(ours, theirs)):
-        pairs = rows.pair_by_id(ours.rows(first, ids[0]), theirs.rows(second, ids[1]))
+    elif not in_order and (keys := rows.key_columns(ours.schema, theirs.schema)):
+        own_keys, their_keys = zip(*keys, strict=True)
+        pairs = rows.pair_by_keys(ours.rows(first, *own_keys), theirs.rows(second, *their_keys), keys)
     else:
         pairs = rows.pair_in_order(ours.rows(first), theirs.rows(second))
     columns = {"hypothesis_column": first, "reference_column": second}
-    return columns | _score(pairs, scoring, phones or rows.names_phones(second))
+    result = _score(pairs, scoring, phones or rows.names_phones(second))
+    others = rows.other_hypotheses(ours.schema, theirs.schema, first) if references and not hypothesis_column else []
+    if others and result["scores"]["exact_match"]["rate"] > _COPY_SHARE:
+        raise PnmError(
+            f"{first!r} seems to be a copy of the references; choose between it and {', '.join(map(repr, others))}"
+            " with --hypothesis-column"
+        )
+    return columns | result
 
 
 def _look_like_phones(values: Iterable[Any], scoring: Scoring) -> bool:

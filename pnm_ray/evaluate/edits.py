@@ -1,31 +1,22 @@
 """Edit distances between sequences of words, phones or characters, and the rates made of them."""
 
 import itertools
-import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from pnm_ray.evaluate.long_rows import Codes, pieces
+from pnm_ray.evaluate.words import scored_words
+
 # A string is a sequence of characters.
 Units = Sequence[str] | Sequence[bytes] | Sequence[int]
 
-_NOT_IN_WORDS = re.compile(r"[^\w\s'-]|_")
 _RESAMPLES = 2000
 
 
-def scored_words(text: str) -> list[str]:
-    """The words that WER counts: no case, and no punctuation but apostrophes and inner hyphens.
-
-    These are the Brain-to-text competition's words, except that digits and letters beyond a-z are kept.
-    """
-    text = _NOT_IN_WORDS.sub("", unicodedata.normalize("NFC", text).lower().replace("’", "'"))
-    return text.replace("- ", " ").replace("--", "").replace(" '", "'").split()
-
-
-def _coded(pairs: Iterable[tuple[Units, Units]]) -> Iterator[tuple[Units, Units]]:
+def _coded(pairs: Iterable[tuple[Units, Units]]) -> Iterator[tuple[Codes, Codes]]:
     # RapidFuzz compares the items of lists by their hashes, which is exact only for integers.
     codes: dict[object, int] = defaultdict(itertools.count().__next__)
     for first, second in pairs:
@@ -38,7 +29,7 @@ def _coded(pairs: Iterable[tuple[Units, Units]]) -> Iterator[tuple[Units, Units]
 def edit_distances(references: Iterable[Units], hypotheses: Iterable[Units]) -> np.ndarray:
     """Substitutions, deletions and insertions, summed for each pair."""
     pairs = _coded(zip(references, hypotheses, strict=True))
-    return np.fromiter(itertools.starmap(Levenshtein.distance, pairs), np.int64)
+    return np.fromiter((sum(itertools.starmap(Levenshtein.distance, pieces(*pair))) for pair in pairs), np.int64)
 
 
 def error_rate(references: Sequence[Units], hypotheses: Sequence[Units]) -> float:
@@ -56,9 +47,12 @@ def confusions(references: Sequence[Units], hypotheses: Sequence[Units]) -> Coun
     counts: Counter[tuple[object, object]] = Counter()
     pairs = list(zip(references, hypotheses, strict=True))
     for (reference, hypothesis), coded in zip(pairs, _coded(pairs), strict=True):
-        for edit in Levenshtein.editops(*coded):
-            wanted = None if edit.tag == "insert" else reference[edit.src_pos]
-            counts[wanted, None if edit.tag == "delete" else hypothesis[edit.dest_pos]] += 1
+        start, other_start = 0, 0
+        for first, second in pieces(*coded):
+            for edit in Levenshtein.editops(first, second):
+                wanted = None if edit.tag == "insert" else reference[start + edit.src_pos]
+                counts[wanted, None if edit.tag == "delete" else hypothesis[other_start + edit.dest_pos]] += 1
+            start, other_start = start + len(first), other_start + len(second)
     return counts
 
 

@@ -1,19 +1,30 @@
 """Finding the hypotheses and their references, in one corpus or two, and pairing them."""
 
 import itertools
+import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from pnm_ray.columns import TEXT_NAMES, column_key, find_column, match_column
+from pnm_ray.columns import TEXT_NAMES, column_key, find_column, is_text, match_column
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
 from pnm_ray.errors import PnmError
 from pnm_ray.task import SOURCE_LINE
 
-_HYPOTHESIS_NAMES = ("decoded", "hypothesis", "prediction", "pred_text")
+_HYPOTHESIS_NAMES = (
+    "decoded", "hypothesis", "prediction", "pred_text", "pred", "hyp", "predicted", "predictions", "preds",
+    "hypotheses", "hyps", "predicted_text", "decoded_text", "pred_sentence", "decoded_sentence", "pred_str",
+)  # fmt: skip
+_REFERENCE_NAMES = ("reference", "ref", "references", "ground_truth", "truth", "gold", "true_sentence", "target_text")
+# Columns that say which row this is, alone or together.
+_KEY = re.compile(r"(.*_)?((utt|u|uu)?id|key|utt|(file)?name|file|(file)?path|audio|wav|session|(block|trial)(_?num)?)")
+_ID_NAMES = ("id", "utt_id", "utterance_id", "uttid")
+_KEYS_LOOKED_AT = 1000
 _PHONE_NAMES = ("phonemes", "phones")
+_NO_HYPOTHESES = ("error", "speaker", "language", "split")
 
 
 class Cell(NamedTuple):
@@ -30,7 +41,7 @@ class Side:
 
     @classmethod
     def open(cls, source: str, columns: Sequence[str | None], encoding: str, input_format: str | None) -> "Side":
-        wanted = (*filter(None, columns), *_HYPOTHESIS_NAMES, "reference", *_PHONE_NAMES, *TEXT_NAMES)
+        wanted = (*filter(None, columns), *_HYPOTHESIS_NAMES, *_REFERENCE_NAMES, *_PHONE_NAMES, *TEXT_NAMES)
         tables = read_corpus(source, wanted, encoding, input_format)
         first = next(tables)
         return cls(pa.schema(list(first.schema)[: -len(SOURCE_FIELDS)]), itertools.chain([first], tables))
@@ -52,22 +63,39 @@ def names_phones(column: str) -> bool:
 def hypothesis_column(schema: pa.Schema, chosen: str | None) -> str:
     """That of the last pnm job, with any --prefix, else one with a usual name."""
     added = [name for name in reversed(schema.names) if column_key(name).endswith(("decoded", "phonemes"))]
+    # Phones that `pnm label` did not write may be the references of another column.
+    if not any(name.endswith("skipped") for name in schema.names):
+        added = [*(name for name in added if not names_phones(name)), *_HYPOTHESIS_NAMES, *added]
     return find_column(schema, chosen, (*added, *_HYPOTHESIS_NAMES, "phones", *TEXT_NAMES), "--hypothesis-column")
+
+
+def other_hypotheses(ours: pa.Schema, theirs: pa.Schema, taken: str) -> list[str]:
+    """Text columns that only the hypotheses have, if `taken` is named as references are too."""
+    if not match_column(theirs, [taken]) or column_key(taken) in _HYPOTHESIS_NAMES or "skipped" in ours.names:
+        return []
+    texts = [field.name for field in ours if is_text(field.type) and not _KEY.fullmatch(column_key(field.name))]
+    return [name for name in texts if not match_column(theirs, [name]) and column_key(name) not in _NO_HYPOTHESES]
 
 
 def reference_column(schema: pa.Schema, chosen: str | None, phones: bool, taken: str | None) -> str:
     others = pa.schema([field for field in schema if field.name != taken])
     if not len(others):
         raise PnmError("there is no column of references; give them in a second file")
-    column = find_column(others, chosen, ("reference", *(_PHONE_NAMES if phones else TEXT_NAMES)), "--reference-column")
+    usual = (*_REFERENCE_NAMES, *(_PHONE_NAMES if phones else TEXT_NAMES))
+    column = find_column(others, chosen, usual, "--reference-column")
     if not chosen and taken and (column_key(column) in TEXT_NAMES if phones else names_phones(column)):
         raise PnmError(f"no column holds references for {taken!r}; give --reference-column, or a second file")
     return column
 
 
-def id_columns(hypotheses: Side, references: Side) -> tuple[str, str] | None:
-    first, second = (match_column(side.schema, ["id"]) for side in (hypotheses, references))
-    return (first, second) if first and second else None
+def key_columns(hypotheses: pa.Schema, references: pa.Schema) -> list[tuple[str, str]]:
+    """Pairs of columns that may say which row is which: `id`, else those of one name, else any two such."""
+    ours, theirs = (
+        [name for name in side.names if _KEY.fullmatch(column_key(name))] for side in (hypotheses, references)
+    )
+    pairs = list(itertools.product(ours, theirs))
+    shared = [(first, second) for first, second in pairs if column_key(first) == column_key(second)]
+    return [pair for pair in shared if column_key(pair[0]) == "id"] or shared or pairs
 
 
 def pair_in_order(
@@ -82,24 +110,47 @@ def pair_in_order(
             raise PnmError(f"there are more {longer} than {shorter}: {cell.place} {cell.line} has no partner")
 
 
-def pair_by_id(
-    hypotheses: Iterator[tuple[Cell, ...]], references: Iterator[tuple[Cell, ...]]
+def pair_by_keys(
+    hypotheses: Iterator[tuple[Cell, ...]], references: Iterator[tuple[Cell, ...]], names: list[tuple[str, str]]
 ) -> Iterator[tuple[Cell, ...]]:
-    """Rows are (value, id). A reference without a hypothesis is paired with a missing one."""
+    """Rows are a value and their `key_columns`. A reference without a hypothesis gets a missing one."""
+    listed = list(references)
+    head = list(itertools.islice(hypotheses, _KEYS_LOOKED_AT))
+    hypotheses = itertools.chain(head, hypotheses)
+    # Columns without a value in common, such as paths on two machines, say nothing; ids of one name must match.
+    is_id = [column_key(ours) == column_key(theirs) and column_key(ours) in _ID_NAMES for ours, theirs in names]
+    used = [
+        at
+        for at in range(1, len(names) + 1)
+        if is_id[at - 1] or not {_key(row, [at]) for row in head}.isdisjoint(_key(row, [at]) for row in listed)
+    ]
+    if not used:
+        yield from pair_in_order(hypotheses, iter(listed))
+        return
 
-    def refuse(name: Cell, fault: str) -> PnmError:
-        return PnmError(
-            f"the id {name.value!r} {fault} ({name.place} {name.line}); to pair rows in order, give --in-order"
+    def refuse(row: tuple[Cell, ...], fault: str) -> PnmError:
+        key = ", ".join(f"{names[at - 1][0]} {row[at].value!r}" for at in used)
+        return PnmError(f"the {key} {fault} ({row[0].place} {row[0].line}); to pair rows in order, give --in-order")
+
+    # Rows that share a key, such as a session's, keep their order.
+    waiting: dict[tuple[str, ...], deque[Cell]] = {}
+    for row in listed:
+        cells = waiting.setdefault(_key(row, used), deque())
+        if cells and any(is_id):
+            raise refuse(row, "is there twice")
+        cells.append(row[0])
+    repeats = len(waiting) < len(listed)
+    for row in hypotheses:
+        if not (found := waiting.get(_key(row, used))):
+            raise refuse(row, "has no reference" if found is None else "is there twice")
+        yield row[0], found.popleft()
+    missing = [cell for cells in waiting.values() for cell in cells]
+    if missing and repeats:
+        raise PnmError(
+            f"there are more references than hypotheses: {missing[0].place} {missing[0].line} has no partner"
         )
+    yield from ((Cell(None), cell) for cell in missing)
 
-    waiting: dict[str, Cell | None] = {}
-    for cell, name in references:
-        if waiting.setdefault(str(name.value).strip(), cell) is not cell:
-            raise refuse(name, "is there twice")
-    for cell, name in hypotheses:
-        key = str(name.value).strip()
-        if (reference := waiting.get(key)) is None:
-            raise refuse(name, "is there twice" if key in waiting else "has no reference")
-        waiting[key] = None
-        yield cell, reference
-    yield from ((Cell(None), reference) for reference in waiting.values() if reference is not None)
+
+def _key(row: tuple[Cell, ...], columns: list[int]) -> tuple[str, ...]:
+    return tuple([str(row[at].value).strip() for at in columns])

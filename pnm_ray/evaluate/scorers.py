@@ -6,8 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from pnm_ray.errors import RowError
-from pnm_ray.evaluate.edits import scored_words
 from pnm_ray.evaluate.scoring import Measure
+from pnm_ray.evaluate.words import scored_words
 from pnm_ray.phones import FRENCH, ID_SYMBOLS, SILENCE, SILENCE_ID, parse_french, parse_ids
 
 _SILENCE = bytes([SILENCE_ID])

@@ -90,3 +90,24 @@ def test_rescoring_gives_each_sentence_the_models_own_score(tmp_path):
     rescored = pnm_ray.decode("T UW | R AY T", nbest=4, rescore=tmp_path)["nbest"]
     assert len(rescored) == 4
     assert rescored[0]["score"] != plain[0]["score"]
+
+
+@pytest.mark.parametrize("unknown", ["", "-10\t<unk>\n", "-99\t<unk>\n"])
+def test_a_model_without_a_fair_unk_leaves_clean_sentences_alone(tmp_path, unknown):
+    arpa = ARPA.replace("ngram 1=5", f"ngram 1={5 + bool(unknown)}").replace("-1\tTHE", f"{unknown}-1\tTHE")
+    (tmp_path / "own.arpa").write_text(arpa)
+    text = "please call the dentist on monday"
+    assert pnm_ray.decode(pnm_ray.label(text), lm=tmp_path / "own.arpa") == text
+
+
+def test_only_an_unchanged_model_of_pnms_own_is_replaced(pnm, tmp_path):
+    (tmp_path / "corpus.txt").write_text("good knight\n")
+    (tmp_path / "theirs.arpa").write_text(ARPA)
+
+    def build(name, *options):
+        return pnm("lm", "build", tmp_path / "corpus.txt", tmp_path / name, "--overwrite", *options)
+
+    assert "no record of writing it" in build("theirs.arpa").stderr
+    assert (tmp_path / "theirs.arpa").read_text() == ARPA
+    assert build("own.npz").returncode == build("own.npz").returncode == 0
+    assert "the job reads" in build("own.npz", "--mix", f"{tmp_path}/own.npz=0.5").stderr

@@ -38,12 +38,34 @@ def test_a_close_second_choice_is_used():
     assert pnm_ray.decode(simulate(heard, np.random.default_rng(1), said)) == "i love my dog"
 
 
-def test_the_other_class_order_is_an_option_or_an_error(trials):
-    assert pnm_ray.decode([*map(sil_first, trials)], class_order="sil-first") == TEXTS
-    with pytest.raises(pnm_ray.RowError, match="--class-order sil-first"):
-        pnm_ray.decode(sil_first(trials[0]))
-    with pytest.raises(pnm_ray.RowError, match="--class-order sil-last"):
-        pnm_ray.decode(trials[0], class_order="sil-first")
+def test_the_class_order_is_judged_for_the_whole_job_unless_it_is_given(trials, pnm, tmp_path):
+    short = 20 * np.eye(41)[[36, 36, 17, 8, 40, 40, 17, 40]]
+    assert pnm_ray.decode(short).startswith("which")
+    assert pnm_ray.decode([*map(sil_first, [*trials, short])]) == [*TEXTS, pnm_ray.decode(short)]
+    assert pnm_ray.decode(sil_first(short), class_order="sil-first") == pnm_ray.decode(short)
+    assert pnm_ray.decode(trials[0], class_order="sil-first") != TEXTS[0]
+    np.savez(tmp_path / "other.npz", *map(sil_first, trials))
+    assert pnm("decode", tmp_path / "other.npz").stdout.splitlines() == TEXTS
+
+
+@pytest.mark.parametrize("key", ["lengths", "adjusted_lens", "n_frames", "T", "valid", "padding_mask"])
+def test_padding_is_never_read_whatever_the_lengths_are_called(tmp_path, trials, key):
+    lengths = np.array([len(logits) for logits in trials])
+    batch = np.stack([np.resize(logits, (max(lengths) + 40, 41)) for logits in trials])
+    told = np.arange(batch.shape[1]) >= lengths[:, None] if "mask" in key else lengths
+    np.savez(tmp_path / "batch.npz", logits=batch, target_lengths=[9, 8], block_num=[1, 1], **{key: told})
+    assert pnm_ray.decode([f"{tmp_path}/batch.npz#logits[{index}]" for index in (0, 1)]) == TEXTS
+
+
+def test_two_arrays_that_could_be_the_lengths_are_an_error(tmp_path, trials):
+    np.savez(tmp_path / "batch.npz", logits=trials[0][None], a_lens=[20], b_lens=[30])
+    with pytest.raises(pnm_ray.RowError, match="a_lens and b_lens could each be"):
+        pnm_ray.decode(f"{tmp_path}/batch.npz#logits[0]")
+
+
+def test_nbest_never_changes_the_best(data_dir):
+    rows = [np.load(data_dir / "reports/decode/nbest_changes.npy"), *np.load(data_dir / "logits/model_b.npz").values()]
+    assert [row["decoded"] for row in pnm_ray.decode(rows, nbest=20)] == pnm_ray.decode(rows)
 
 
 def test_bad_logits_cost_no_other_row(trials):

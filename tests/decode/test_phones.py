@@ -76,6 +76,13 @@ def test_the_submission_has_a_line_for_each_row(pnm, tmp_path):
     assert (result.returncode, lines[:2], lines[-1]) == (0, ["id,text", "0,hi"], "30,")
 
 
+def test_a_submission_never_replaces_the_references(pnm, tmp_path):
+    (tmp_path / "in.txt").write_text("HH AY\n")
+    (tmp_path / "refs.csv").write_text("id,text\n0,hello\n")
+    assert "will not replace" in pnm("decode", tmp_path / "in.txt", "--submission", tmp_path / "refs.csv").stderr
+    assert (tmp_path / "refs.csv").read_text() == "id,text\n0,hello\n"
+
+
 @pytest.mark.parametrize(("column", "most"), [("true", 0.02), ("transformer", 0.23), ("gru", 0.29)])
 def test_word_error_on_the_tuning_half_of_real_trials(data_dir, column, most):
     lines = gzip.decompress((data_dir / "brain_to_text/decoder_outputs.jsonl.gz").read_bytes()).splitlines()

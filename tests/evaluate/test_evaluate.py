@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.evaluate.edits import bootstrap_interval, confusions, edit_distances, scored_words
+from pnm_ray.evaluate.edits import bootstrap_interval, confusions, edit_distances
+from pnm_ray.evaluate.words import scored_words
 
 
 def counts(result):
@@ -125,6 +126,7 @@ def test_two_files_with_ids_pair_by_id(evaluate):
         ({"a_txt": "DH AH | K AE T\n", "b_txt": "the cat\n"}, "unknown phone: 'the' (b.txt, line 1)"),
         ({"a_csv": "id,text\n1,a\n1,b\n", "b_csv": "id,text\n1,a\n"}, "'1' is there twice"),
         ({"a_csv": "id,text\n7,a\n", "b_csv": "id,text\n1,a\n"}, "'7' has no reference"),
+        ({"a_csv": "id,text,mine\n1,a,b\n", "b_csv": "id,text\n1,a\n"}, "choose between it and 'mine'"),
         ({"a_txt": "", "b_txt": ""}, "nothing to score"),
         ({"a_jsonl": '{"text": "a", "decoded": "a"}\n{"text"\n'}, "line 2"),
     ],
@@ -139,3 +141,39 @@ def test_the_published_decoders_error_rates(data_dir):
     for name, published in (("gru", 0.22), ("transformer", 0.15)):
         result = pnm_ray.evaluate([row[name] for row in rows], [row["true"] for row in rows])
         assert result["scores"]["per_with_silences"]["rate"] == pytest.approx(published, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("wait—no, wait--no; wait...no", "wait no wait no wait no"),
+        ("yes,no and/or", "yes no and or"),
+        ("he said 'go' to the dogs' owner", "he said go to the dogs' owner"),
+        ("3.5 or 1,000 at 7:30, -4.", "3.5 or 1000 at 7:30 -4"),
+        ("the U.S. at 5 a.m.", "the us at 5 am"),
+        ("हिन्दी।", "हिन्दी"),
+    ],
+)
+def test_punctuation_parts_words_but_not_numbers(text, words):
+    assert scored_words(text) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "references"),
+    [
+        ("utt_id,decoded\nb,go\na,the bat\n", "utt_id,text\na,the cat\nb,go\n"),
+        ("name,decoded\nb,go\na,the bat\n", "id,text\na,the cat\nb,go\n"),
+        ("session,trial_num,decoded\nx,2,go\nx,1,the bat\n", "session,trial_num,text\nx,1,the cat\nx,2,go\n"),
+        ("speaker_id,decoded\nx,the bat\nx,go\n", "speaker_id,text\nx,the cat\nx,go\n"),
+        ("id,text,pred\n1,the cat,the bat\n2,go,go\n", "id,text\n1,the cat\n2,go\n"),
+    ],
+)
+def test_the_right_rows_and_columns_meet(evaluate, hypotheses, references):
+    assert counts(evaluate("--no-per", a_csv=hypotheses, b_csv=references))["wer"] == (1, 3)
+
+
+@pytest.mark.parametrize("period", [100_000, 7000])
+def test_a_very_long_row_is_compared_in_pieces(period):
+    reference = np.resize(np.random.default_rng(0).integers(5000, size=period), 100_000).tolist()
+    hypothesis = [-1 if at % 20 == 0 else word for at, word in enumerate(reference) if not 5000 <= at < 6000]
+    assert edit_distances([reference], [hypothesis])[0] == confusions([reference], [hypothesis]).total() == 5950

@@ -30,6 +30,11 @@ def default_model() -> NgramModel:
     return load_model(DEFAULT_MODEL)
 
 
+@cache
+def default_lexicon() -> Lexicon:
+    return build_lexicon(default_model(), {})
+
+
 def guess_pronunciations(words: Sequence[str]) -> dict[str, str]:
     """For the words that CMUdict lacks, what `pnm label` says under each of its rules."""
     known = cmudict()

@@ -42,7 +42,7 @@ class FrenchDecodeStage(DecodeStage):
 
     def __init__(self, task: DecodeTask, model: str = "fr-p2g") -> None:
         self._tagger = Tagger.load(model)
-        lm = load_model(task.lm, "fr") if task.lm else default_model()
+        lm = load_model(task.lm, "fr").opened() if task.lm else default_model()
         own = read_user_lexicon(task.lexicon)
         pairs = pronunciations(lm, own, task.closed_vocabulary)
         self._candidates = Candidates(pairs, lm)

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from pnm_ray.columns import TEXT_NAMES, find_column, text_values
 from pnm_ray.corpus import storage
+from pnm_ray.corpus.ownership import OwnedFile
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
 from pnm_ray.decode.english import lexicon as english
 from pnm_ray.decode.french import lexicon as french
 from pnm_ray.decode.lm.combine import from_frequencies, mix, prune
 from pnm_ray.decode.lm.estimate import estimate
-from pnm_ray.decode.lm.files import check_name, load_model, save_model
+from pnm_ray.decode.lm.files import check_name, load_model, model_bytes
 from pnm_ray.decode.lm.model import NgramModel
 from pnm_ray.errors import PnmError
 from pnm_ray.task import SOURCE_LINE
@@ -74,10 +75,12 @@ def parse_share(text: str) -> tuple[str, float]:
 
 def build_file(source: str, output: str, recipe: Recipe, overwrite: bool = False) -> tuple[NgramModel, Counter[str]]:
     check_name(output)
-    if storage.stat(storage.absolute(output)) and not overwrite:
+    shared = [*recipe.mix, *filter(None, [recipe.frequencies])]
+    target = OwnedFile(output, [source, recipe.exclude, *(name for name, _ in shared)])
+    if storage.stat(target.url) and not overwrite:
         raise PnmError(f"{output} exists; replace it with --overwrite")
     model, counts = build_model(source, recipe)
-    save_model(model, output)
+    target.write(model_bytes(model, output))
     return model, counts
 
 

@@ -25,12 +25,16 @@ def check_name(path: str | Path) -> None:
         raise PnmError(f"a language model's file name must end in {', '.join(ENDINGS)}: {path}")
 
 
+def model_bytes(model: NgramModel, name: str | Path) -> bytes:
+    """In the format that the name's ending gives."""
+    check_name(name)
+    data = _to_npz(model) if str(name).endswith(".npz") else arpa.write(model)
+    return bytes(pa.compress(data, "gzip", asbytes=True)) if str(name).endswith(".gz") else data
+
+
 def save_model(model: NgramModel, path: str | Path) -> None:
-    """Write, atomically, the format that the name's ending gives."""
-    check_name(path)
-    data = _to_npz(model) if str(path).endswith(".npz") else arpa.write(model)
-    data = pa.compress(data, "gzip", asbytes=True) if str(path).endswith(".gz") else data
-    storage.write_bytes(storage.absolute(str(path)), data)
+    """For scripts, which replace the package's own data."""
+    storage.write_bytes(storage.absolute(str(path)), model_bytes(model, path))
 
 
 def load_model(path: str | Path, language: str = "") -> NgramModel:

@@ -14,6 +14,7 @@ MARKERS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 # The cost of what cannot happen, such as predicting the start of a sentence.
 NEVER = 99.0
+_OPEN_COST = 2.0
 
 
 class Tables(NamedTuple):
@@ -127,6 +128,15 @@ class NgramModel:
     @property
     def start_state(self) -> int:
         return START + 1 if self.order > 1 else 0
+
+    def opened(self) -> "NgramModel":
+        """The model with a fair share for the words that it lacks, however low its own `<unk>` is.
+
+        Most tools give `<unk>` the probability of one unseen word, or none. The search shares it among them all.
+        """
+        self.levels[0].cost[UNKNOWN] = min(self.levels[0].cost[UNKNOWN], _OPEN_COST)
+        self.__dict__.pop("tables", None)
+        return self
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         index = self.index

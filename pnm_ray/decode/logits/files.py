@@ -12,12 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from pnm_ray.corpus import storage
+from pnm_ray.decode.logits.padding import trial_lengths
 from pnm_ray.errors import PnmError, RowError
 
 FILE_COLUMN = "logits_file"
 REFERENCE = re.compile(r"(?P<url>.+?\.(?:npy|npz))(?:#(?P<key>.*?)(?:\[(?P<index>\d+)\])?)?", re.IGNORECASE)
-# Beside a padded batch in an .npz file, the number of real frames of each trial.
-_LENGTH_KEYS = ("lengths", "length", "lens", "logit_lengths", "logitLengths", "logits_lengths", "input_lengths")
 _UNREADABLE = (ValueError, EOFError, KeyError, IndexError, zipfile.BadZipFile, zlib.error)
 
 
@@ -73,7 +72,7 @@ def _shapes(file: IO[bytes], url: str) -> Iterator[tuple[str, tuple[int, ...]]]:
             with archive.open(member) as stream:
                 shape, _, kind = _header(stream)
             # Lengths, ids and transcripts often lie beside the logits.
-            if kind.hasobject or (kind.kind == "f" and len(shape) > 1):
+            if kind.hasobject or (kind.kind == "f" and len(shape) > 1 and shape[-1] > 1 and "mask" not in member):
                 yield member.removesuffix(".npy"), shape
 
 
@@ -103,10 +102,9 @@ class ArrayFiles:
             if index is None:
                 return self._array(key)
             if self._batch is None or self._batch[0] != key:
-                self._batch = key, self._array(key), self._lengths()
+                batch = self._array(key)
+                self._batch = key, batch, trial_lengths(self._small_arrays(), *batch.shape[:2])
             _, batch, lengths = self._batch
-            if lengths is not None and len(lengths) != len(batch):
-                raise ValueError(f"it has {len(lengths)} lengths for {len(batch)} trials")
             return np.asarray(batch[int(index)][: None if lengths is None else int(lengths[int(index)])])
         except _UNREADABLE as error:
             pickled = "pickle" in str(error) or "object" in str(error).lower()
@@ -120,9 +118,15 @@ class ArrayFiles:
             raise ValueError("it holds several arrays; name one as FILE#KEY")
         return np.asarray(self._file[key or self._file.files[0]])
 
-    def _lengths(self) -> np.ndarray | None:
-        keys = [key for key in _LENGTH_KEYS if key in getattr(self._file, "files", ())]
-        return self._file[keys[0]].ravel() if keys else None
+    def _small_arrays(self) -> dict[str, np.ndarray]:
+        """The numeric arrays beside a batch."""
+        found = {}
+        for name in getattr(self._file, "files", ()):
+            with self._file.zip.open(f"{name}.npy") as stream:
+                shape, _, kind = _header(stream)
+            if len(shape) <= 2 and kind.kind in "biuf":
+                found[name] = self._file[name]
+        return found
 
 
 def _open(url: str) -> Any:

@@ -4,6 +4,8 @@ A run of frames with the same likeliest class becomes one slot, so repeats colla
 becomes a slot only if a phone may be hidden in it. The search then takes a step per phone rather than per frame.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from pnm_ray.decode.logits.cells import CLASSES
@@ -19,18 +21,13 @@ _IDS = {
     "sil-first": np.array([0, SILENCE_ID, *range(1, SILENCE_ID)]),
     "blank-last": np.array([*range(1, CLASSES), 0]),
 }
-_ADVICE = {
-    "sil-last": "[BLANK, phones, SIL]; use --class-order sil-last",
-    "sil-first": "[BLANK, SIL, phones]; use --class-order sil-first",
-    "blank-last": "[phones, SIL, BLANK]; move the last class to the front",
-}
-# How much more like words, in nats, another order must make the phones: in all, and for each.
-_PLAIN_MARGIN, _PLAIN_MARGIN_EACH = 6.0, 0.75
+# How much more like words, in nats, another order must make the phones than the usual one: in all, and for each.
+_PLAIN_MARGIN, _PLAIN_MARGIN_EACH = 20.0, 0.75
 # A phone less likely than this in a blank frame is left to the error model.
 _FAINT = 0.03
 
 
-def read_logits(logits: np.ndarray, order: str, lexicon: Lexicon) -> Heard:
+def read_logits(logits: np.ndarray, order: str) -> Heard:
     """`logits` may also be log-probabilities or probabilities."""
     if logits.ndim == 3 and len(logits) == 1:
         logits = logits[0]
@@ -40,7 +37,6 @@ def read_logits(logits: np.ndarray, order: str, lexicon: Lexicon) -> Heard:
     if not len(logits):
         return Heard(b"")
     chances = _softmax(np.array(logits, np.float32, order="C"))
-    _check_order(chances.argmax(axis=1), order, lexicon)
     chances = chances.take(np.argsort(_IDS[order]), axis=1)
     slots, ids = np.zeros((len(chances) + 1, CLASSES), np.float32), np.zeros(len(chances) + 1, np.uint8)
     count = _gather(chances, chances.argmax(axis=1), slots, ids)
@@ -59,16 +55,21 @@ def _softmax(frames: np.ndarray) -> np.ndarray:
     return np.asarray(frames / frames.sum(axis=1, keepdims=True))
 
 
-def _check_order(best: np.ndarray, order: str, lexicon: Lexicon) -> None:
-    classes = best[np.diff(best, prepend=-1) != 0]
-    costs, sizes = {}, {}
-    for name, ids in _IDS.items():
-        words = ids[classes].astype(np.uint8).tobytes().replace(b"\0", b"").split(bytes([SILENCE_ID]))
-        phones = bytes([SILENCE_ID] * 2).join(filter(None, words))
-        costs[name], sizes[name] = lexicon.sound_cost(phones), sum(map(len, words))
+def likeliest_order(trials: Iterable[np.ndarray], lexicon: Lexicon) -> str:
+    """The order of classes under which the trials' phones sound most like words: the usual one, unless it is plain."""
+    costs, phones = dict.fromkeys(_IDS, 0.0), 0
+    for logits in trials:
+        if logits.ndim < 2 or logits.shape[-1] != CLASSES or logits.dtype.kind not in "fiu":
+            continue
+        best = logits.argmax(axis=-1).ravel()
+        classes = best[np.diff(best, prepend=-1) != 0]
+        phones += np.count_nonzero(classes)
+        for name, ids in _IDS.items():
+            words = ids[classes].astype(np.uint8).tobytes().replace(b"\0", b"").split(bytes([SILENCE_ID]))
+            costs[name] += lexicon.sound_cost(bytes([SILENCE_ID] * 2).join(filter(None, words)))
     likeliest = min(costs, key=costs.__getitem__)
-    if costs[order] - costs[likeliest] > max(_PLAIN_MARGIN, _PLAIN_MARGIN_EACH * sizes[order]):
-        raise RowError(f"wrong class order: these logits are plainly {_ADVICE[likeliest]}")
+    plain = costs["sil-last"] - costs[likeliest] > max(_PLAIN_MARGIN, _PLAIN_MARGIN_EACH * phones)
+    return likeliest if plain else "sil-last"
 
 
 @compiled(_nrt=False)

@@ -39,16 +39,23 @@ class Reranker:
 
     def __call__(self, lists: list[list[Hypothesis]], wanted: int) -> list[list[Hypothesis]]:
         """Each list with new scores, best first. At least the `wanted` best of each are kept."""
-        lists = [
-            [item for rank, item in enumerate(found) if rank < wanted or item.score > found[0].score - self.margin]
-            for found in lists
+        rivals = [
+            [item for item in found[: self.depth] if item.score > found[0].score - self.margin] for found in lists
         ]
         # A reading without a rival keeps its score.
-        contested = [found for found in lists if len(found) > 1]
+        contested = [found for found in rivals if len(found) > 1]
         fluencies = self.scorer([[self.sentence(words) for words, _ in found] for found in contested])
         for found, fluency in zip(contested, fluencies, strict=True):
             for at, (words, score) in enumerate(found):
                 gain = fluency[at] + self.ngram_refund * self.lm.sentence_cost(words)
                 found[at] = Hypothesis(words, score + self.weight * float(gain))
             found.sort(key=lambda item: -item.score)
-        return lists
+        # The others follow in the search's order, so that asking for them never changes the best.
+        return [
+            found
+            + [
+                Hypothesis(words, found[-1].score + score - every[len(found) - 1].score)
+                for words, score in every[len(found) : wanted]
+            ]
+            for found, every in zip(rivals, lists, strict=True)
+        ]

@@ -15,8 +15,8 @@ class Settings:
     rarity_refund: float = 0.2
     beam: float = 11.0
     max_tokens: int = 400
-    node_beam: float = 8.0
-    max_nodes: int = 12
+    node_beam: float = 12.0
+    max_nodes: int = 32
 
     # A word outside the lexicon costs `<unk>`, this, and its phones' `sound_cost` times the weight.
     new_word_cost: float = 0.0
