@@ -10,7 +10,7 @@ from pnm_ray.columns import column_key
 _LENGTH = re.compile(r"len|frames|steps|size|mask|^[tn]$")
 # The lengths of something other than the logits.
 _OF_LABELS = re.compile(r"target|label|true|text|phon|transcri|word|char|ref|^y|^seq_?len$")
-_NO_LENGTH = re.compile(r"(^|_)ids?$|idx|index|num|block|trial|session|day|subject|speaker|fold|split|condition|edit|err")
+_NO_LENGTH = re.compile(r"(^|_)ids?$|idx|index|num|block|trial|session|day|subject|speaker|fold|split|cond|err")
 
 
 def trial_lengths(arrays: Mapping[str, np.ndarray], trials: int, frames: int) -> np.ndarray | None:
