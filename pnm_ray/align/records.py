@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+# Under this, a row or a word is more likely wrong than right.
+LOW_SCORE = 0.5
+
 
 class Word(NamedTuple):
     """A written word. One that the audio does not hold has no times."""

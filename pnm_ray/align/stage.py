@@ -1,13 +1,14 @@
 """Rows of audio and text to rows of times."""
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from pnm_ray.align.audio.reader import AudioReader
-from pnm_ray.align.records import RESULT_FIELDS, Alignment
+from pnm_ray.align.records import LOW_SCORE, RESULT_FIELDS, Alignment
 from pnm_ray.align.requests import HMM, QWEN3, Request, read_requests
 from pnm_ray.align.sample import check_visible, refuse_wrong_folder
 from pnm_ray.align.task import AlignTask
@@ -32,6 +33,7 @@ class AlignStage(Stage):
         check_visible(task.sample.witnesses if task.sample else ())
         self._task = task
         self._reader = AudioReader(task.allow_private_urls)
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
         self._hmm: HmmAligner | None = None
         self._qwen3: Qwen3Aligner | RowError | None = None
         if task.qwen3_share() > 0.5:
@@ -50,7 +52,20 @@ class AlignStage(Stage):
         for row, request in valid.items():
             if isinstance(outcome := outcomes[row], Alignment):
                 outcomes[row] = outcome.shifted(request.clip.offset)
-        return _to_table([outcomes[row] for row in range(len(table))])
+        results = _to_table([outcomes[row] for row in range(len(table))])
+        for row, request in valid.items():
+            if isinstance(outcome := outcomes[row], Alignment):
+                self._count_doubts(request, outcome)
+        return results
+
+    def _count_doubts(self, request: Request, alignment: Alignment) -> None:
+        if alignment.score < LOW_SCORE:
+            self._counts[f"rows scoring under {LOW_SCORE}"][os.path.basename(request.clip.name)] += 1
+        self._counts["untimed words"].update(word.word for word in alignment.words if word.start is None)
+
+    def take_counts(self) -> dict[str, Counter[str]]:
+        counts, self._counts = self._counts, defaultdict(Counter)
+        return counts
 
     def _align_by_hmm(self, requests: Sequence[Request]) -> list[Outcome]:
         if self._hmm is None:

@@ -115,3 +115,12 @@ def test_a_sentence_is_found_in_minutes_of_other_audio(rows, clean):
 @only_hmm
 def test_a_repeated_sentence_does_not_drift(rows, clean):
     np.testing.assert_allclose(times(rows["20 s"])[-len(clean["words"]) :], times(clean) + 2 * SECONDS, atol=0.06)
+
+
+def test_the_summary_counts_low_scores_and_untimed_words(tmp_path):
+    noise = save(tmp_path / "noise.wav", np.random.default_rng(0).normal(0, 0.1, 7 * RATE))
+    rows = [{"audio_filepath": str(audio), "text": TEXT} for audio in (EXAMPLE, noise)]
+    summary = run_job(AlignTask(), str(write_rows(tmp_path / "in.jsonl", rows)), str(tmp_path / "out.jsonl"))
+    untimed = sum(word["start"] is None for row in read_rows(tmp_path / "out.jsonl") for word in row["words"])
+    assert summary["counts"]["rows scoring under 0.5"] == {"total": 1, "commonest": {"noise.wav": 1}}
+    assert summary["counts"]["untimed words"]["total"] == untimed > 5

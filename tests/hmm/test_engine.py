@@ -68,6 +68,7 @@ def test_scoring_in_pieces_changes_nothing(speech, monkeypatch):
         ("the", 0.01, 1, "audio too short"),
         ("the", 0, 1, "audio too short"),
         ("bridge " * 100, 1, 1, "text too long for the audio"),
+        pytest.param("bridge " * 150_000, 7, 1, "text too long for the audio", id="a megabyte"),
         ("the old bridge", 3, 0, "silent audio"),
     ],
 )

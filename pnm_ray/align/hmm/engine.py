@@ -12,7 +12,7 @@ from pnm_ray.align.hmm.graph import build_graph
 from pnm_ray.align.hmm.model import SHIPPED, Scorer, read_offsets
 from pnm_ray.align.hmm.search import Visits, edges_of, search
 from pnm_ray.align.hmm.states import PHONE_OF, STATES_PER_PHONE
-from pnm_ray.align.hmm.transcript import check_fit, to_transcript
+from pnm_ray.align.hmm.transcript import check_fit, check_length, to_transcript
 from pnm_ray.align.records import Alignment, Phone, Word
 from pnm_ray.label.spoken.aloud import Reader
 from pnm_ray.phones import ARPABET
@@ -33,9 +33,10 @@ class HmmAligner:
 
     def align(self, text: str, blocks: Iterable[np.ndarray]) -> Alignment:
         """`blocks` are 16 kHz mono float32. Raises `RowError` for a text or audio that cannot be aligned at all."""
+        amplitudes, samples = mel_amplitudes(blocks)
+        check_length(text, samples)
         transcript = to_transcript(text, self._reader([text])[0])
         graph = build_graph(transcript.spoken)
-        amplitudes, samples = mel_amplitudes(blocks)
         check_fit(graph, samples, bool(amplitudes.any()))
         costs = self._scorer.costs(amplitudes)
         del amplitudes

@@ -12,6 +12,8 @@ from pnm_ray.label.spoken.aloud import Token
 # Tokens with only this between them are one written word, such as "well-known".
 _JOINERS = {"", "-", "‐", "‑", "/"}
 _SHORTEST_SECONDS, _EXCERPT_SECONDS = 0.05, 5.0
+# Speech has some 15 characters a second, so half a minute may be looked for in a novel.
+_CHARACTERS_PER_SECOND, _MAX_CHARACTERS = 20_000, 4_000_000
 
 
 class Transcript(NamedTuple):
@@ -34,6 +36,17 @@ def to_transcript(text: str, tokens: list[Token]) -> Transcript:
     if not spoken:
         raise RowError("no words: the text has nothing that can be read as English")
     return Transcript([text[start:end] for start, end in spans], spoken, owners)
+
+
+def check_length(text: str, samples: int) -> None:
+    """Refuse, before reading it, a text far longer than the audio. A chapter may still be looked for in its book."""
+    seconds = samples / SAMPLE_RATE
+    most = int(min(max(seconds, 1) * _CHARACTERS_PER_SECOND, _MAX_CHARACTERS))
+    if len(text) > most:
+        raise RowError(
+            f"text too long for the audio: {len(text):,} characters, where {seconds:.1f} s may have {most:,};"
+            " give the part that was read"
+        )
 
 
 def check_fit(graph: Graph, samples: int, audible: bool) -> None:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pnm_ray.align.audio.reader import AudioReader
 from pnm_ray.align.hmm.features import HOP
 from pnm_ray.align.hmm.graph import Graph, build_graph
-from pnm_ray.align.hmm.transcript import check_fit, to_transcript
+from pnm_ray.align.hmm.transcript import check_fit, check_length, to_transcript
 from pnm_ray.align.inputs.columns import Utterance
 from pnm_ray.align.languages import ENGLISH, language_code
 from pnm_ray.align.requests import HMM, engine_for
@@ -52,8 +52,9 @@ def prepare(source: str, task: AlignTask, options: RunOptions, folder: Path) -> 
                 if isinstance(row, RowError):
                     raise row
                 engine_for(language_code((row.language or "").strip() or ENGLISH), HMM)
-                spoken = to_transcript(row.text, reader([row.text])[0]).spoken
                 samples = storage.outlast_outage(functools.partial(audio.read, row.clip))
+                check_length(row.text, len(samples))
+                spoken = to_transcript(row.text, reader([row.text])[0]).spoken
                 peak, frames = np.abs(samples).max(initial=0), len(samples) // HOP
                 check_fit(build_graph(spoken), len(samples), peak > 0)
             except RowError as error:
