@@ -32,7 +32,7 @@ import sys
 from pnm_ray.cluster.data import shard_blocks
 from pnm_ray.corpus.plan import fingerprint
 from pnm_ray.label.task import LabelTask
-from pnm_ray.run.job import plan_job
+from pnm_ray.run.plan import plan_job
 from pnm_ray.run.options import RunOptions
 plan = plan_job(LabelTask(), sys.argv[1], RunOptions(shard_mb=64 / 2**20), None)
 kept = fingerprint(plan.layout.input_schema, plan.shards), shard_blocks(plan.shards)

@@ -93,6 +93,14 @@ class Task(ABC):
         """The bound task after a look at rows from all over its input. Only the `shards` that it takes are read."""
         return self
 
+    def models(self) -> dict[str, str | None]:
+        """The version, by name, of each model that is neither shipped with pnm nor one of `file_fields`.
+
+        `provenance` has `hub_revision` and `package_version` for this. An output is never resumed under other
+        versions. None means that the version is unknown.
+        """
+        return {}
+
     def names_files(self) -> bool:
         """Whether rows name files that the stage reads, such as audio."""
         return False

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.columns import TEXT_NAMES, find_column, text_values
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
@@ -80,7 +81,8 @@ class ShoutStage(Stage):
 
 
 def shout(source, output, task=None, **options):
-    return run_job(task or Shout(), str(source), str(output), RunOptions(**{"runner": "local", **options}))
+    options = RunOptions(**{"runner": "local", **options})
+    return run_job(task or Shout(), str(source), str(output), options, cluster=RayExecutor())
 
 
 def read_parts(folder):

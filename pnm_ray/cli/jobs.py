@@ -26,7 +26,7 @@ Destination = Annotated[
     str | None,
     typer.Argument(
         metavar="OUTPUT",
-        help="A .jsonl, .csv, .tsv or .parquet file, or a folder for Parquet parts. Without it, results are printed.",
+        help="A .jsonl, .json, .csv, .tsv or .parquet file, or a folder of Parquet. Without it, results are printed.",
     ),
 ]
 
@@ -44,6 +44,7 @@ Gpus = Annotated[float | None, _option("GPUs for each worker. By default one, if
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.", rich_help_panel="Running")]
 Encoding = Annotated[str, _option("The encoding of text input, such as cp1252 or utf-16.")]
 InputFormat = Annotated[str | None, _option("text, jsonl, json, csv, tsv, parquet or arrow. By default, by file name.")]
+Header = Annotated[bool, _option("Whether CSV and TSV files start with their columns' names.")]
 
 
 def _run_options(
@@ -57,6 +58,7 @@ def _run_options(
     prefix: Annotated[str, _option("Put this before the names of the added columns.")] = "",
     encoding: Encoding = "utf-8",
     input_format: InputFormat = None,
+    header: Header = True,
     shard_mb: Annotated[float | None, _option("Megabytes of input in each shard.")] = None,
 ) -> None:
     """Holds the parameters that `job_command` adds."""
@@ -89,6 +91,7 @@ def job_command(build: Callable[..., Any]) -> Callable[..., None]:
 def _run(
     task: "Task", source: str, output: str | None, options: RunOptions, afterwards: Callable[[str], None] | None
 ) -> None:
+    from pnm_ray.cluster.executor import RayExecutor
     from pnm_ray.run.job import run_job
     from pnm_ray.run.stream import print_job, spooled
     from pnm_ray.run.summary import too_many_failed
@@ -100,13 +103,14 @@ def _run(
             if next(shown, None) is not None:
                 say(error)
 
-        summary = print_job(task, sys.stdin.buffer if source == "-" else source, options, sys.stdout.buffer, show_error)
+        rows = sys.stdin.buffer if source == "-" else source
+        summary = print_job(task, rows, options, sys.stdout.buffer, show_error, RayExecutor())
         summary["first_errors"] = []
     else:
         assert output
         with contextlib.ExitStack() as stack:
             path = stack.enter_context(spooled(sys.stdin.buffer, options)) if source == "-" else source
-            summary = run_job(task, path, output, options, stack.enter_context(progress_bar(task.name)))
+            summary = run_job(task, path, output, options, stack.enter_context(progress_bar(task.name)), RayExecutor())
         if afterwards:
             afterwards(output)
     print_summary(summary)
@@ -126,6 +130,10 @@ def print_summary(summary: dict[str, Any]) -> None:
         f" ({summary['rows_per_second']:,.0f} rows/s)"
         + (f"; {resumed:,} of {summary['shards']:,} shards were already done" if resumed else "")
     )
+    if summary.get("input_columns"):
+        say(f"  read from: {', '.join(summary['input_columns'])}")
+    if summary.get("made_by_other_models"):
+        say("  It was made by an earlier pnm or other models, and is left as it is; --overwrite makes it again.")
     for reason, count in summary["failures"].items():
         say(f"  {count:,} failed: {reason}")
     for error in summary["first_errors"][:3]:
@@ -136,7 +144,7 @@ def print_summary(summary: dict[str, Any]) -> None:
             say(f"  {name}: {counts['total']:,}; {commonest}")
     if summary.get("ignored_files"):
         names = ", ".join(summary["first_ignored_files"])
-        say(f"  {summary['ignored_files']:,} files of unknown format were not read: {names}")
+        say(f"  {summary['ignored_files']:,} files are not part of the corpus and were not read: {names}")
 
 
 @contextlib.contextmanager

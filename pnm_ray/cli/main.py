@@ -3,6 +3,7 @@
 import importlib
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 import typer
@@ -14,7 +15,10 @@ COMMANDS = ("label", "decode", "align", "train", "evaluate", "kit", "lm", "align
 
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    settings = {"help_option_names": ["-h", "--help"]}
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, context_settings=settings
+    )
 
     @app.callback()
     def root() -> None:
@@ -32,16 +36,24 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, 1 when over 5% of rows failed, 2 when the job could not run, or 130 when interrupted."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    # Loading only the command in use keeps start-up short.
-    app = build_app([name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS)
     try:
+        # Loading only the command in use keeps start-up short.
+        app = build_app([name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS)
         app(arguments, prog_name="pnm")
     except BrokenPipeError:
         os._exit(141)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except Exception as error:
-        from pnm_ray.corpus import storage
-
-        if not isinstance(error, PnmError | OSError) and not storage.is_store_error(error):
-            raise
-        print(f"pnm: {storage.redact(str(error))}", file=sys.stderr)
+        print(_describe(error), file=sys.stderr)
         sys.exit(2)
+
+
+def _describe(error: Exception) -> str:
+    from pnm_ray.corpus import storage
+
+    if isinstance(error, PnmError | OSError) or storage.is_store_error(error):
+        return storage.redact(f"pnm: {error}")
+    if isinstance(error, MemoryError):
+        return "pnm: memory ran out; rerun with more of it, or with fewer --workers"
+    return storage.redact(f"{traceback.format_exc()}pnm: stopped by an unexpected error, which is a fault in pnm")

@@ -170,6 +170,24 @@ def shard_blocks(shards: list[Shard]) -> list[pa.Table]:
     return [pa.table({"shard": [pickle.dumps(shard) for shard in group]}) for group in groups]
 
 
+@ray.remote(max_calls=1)
+def _try_out(layout: Layout, shipped: ShippedTask, output: Output, shard: Shard) -> None:
+    limit_threads()
+    task = shipped.unpack()
+    if not storage.outlast_outage(lambda: storage.stat(output.job_url)):
+        raise not_shared(output.url)
+    ShardWorker(dataclasses.replace(layout, task=task), output).try_out(shard)
+
+
+def try_out(layout: Layout, output: Output, shard: Shard, options: RunOptions) -> None:
+    cpus, gpus = actor_resources(layout.task, options.gpus)
+    trial = _try_out.options(num_cpus=cpus, num_gpus=gpus)
+    try:
+        ray.get(trial.remote(layout, ShippedTask.pack(layout.task), output, shard))
+    except RayError as error:
+        raise original_error(error) from None
+
+
 def run_shards(
     layout: Layout, output: Output, shards: list[Shard], options: RunOptions
 ) -> Generator[ShardResult, None, None]:

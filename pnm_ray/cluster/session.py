@@ -6,11 +6,11 @@ import logging
 import os
 import secrets
 import site
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import pnm_ray
 from pnm_ray.errors import PnmError
@@ -22,9 +22,17 @@ def _has_address() -> bool:
     return bool(os.environ.get("RAY_ADDRESS") or os.environ.get("RAY_JOB_CONFIG_JSON_ENV_VAR"))
 
 
+def on_cluster() -> bool:
+    """Whether this process was submitted to, pointed at or already connected to a Ray cluster."""
+    ray = sys.modules.get("ray")
+    return _has_address() or bool(ray and ray.is_initialized())
+
+
 @contextlib.contextmanager
 def connect() -> Iterator[None]:
     """Be connected to Ray inside the block. A connection that the caller made is used and left open."""
+    from unittest import mock
+
     import ray
 
     if ray.is_initialized():
@@ -57,6 +65,8 @@ def _join() -> None:
 
 def _start_local() -> None:
     """A Ray on loopback, behind a fresh token, that contacts no other host."""
+    from unittest import mock
+
     import ray
 
     # Unless its home holds this file, Ray asks the clouds' metadata addresses where it runs.

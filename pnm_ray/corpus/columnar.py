@@ -1,12 +1,14 @@
 """Parquet and Arrow files, as runs of rows that can be read on their own."""
 
 import contextlib
+import json
+import lzma
 from collections.abc import Iterator
 from typing import IO
 
 import pyarrow as pa
 
-from pnm_ray.corpus import storage
+from pnm_ray.corpus import storage, streams
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.errors import PnmError
 
@@ -20,9 +22,9 @@ def _open(file: InputFile) -> Iterator[IO[bytes]]:
     try:
         with storage.open_read(file.url) if storage.is_remote(file.url) else pa.OSFile(file.url) as stream:
             if file.compression:
-                stream = pa.BufferReader(pa.CompressedInputStream(stream, file.compression).read())
+                stream = pa.BufferReader(streams.decompressed(stream, file.compression).read())
             yield stream
-    except (pa.ArrowInvalid, OSError) as error:
+    except (pa.ArrowInvalid, OSError, EOFError, lzma.LZMAError) as error:
         if storage.is_outage(error) or getattr(error, "errno", None) or isinstance(error, FileNotFoundError):
             raise
         raise PnmError(f"{file.name} is not a whole {file.format.title()} file: {error}") from None
@@ -57,7 +59,21 @@ def describe(file: InputFile) -> tuple[pa.Schema, list[tuple[int, int]]]:
             sizes = [(sum(map(len, batches)), file.size)]
     if len(set(schema.names)) < len(schema):
         raise PnmError(f"{file.name} has two columns of one name: {', '.join(schema.names)}")
+    if index := _pandas_index(schema, sum(rows for rows, _ in sizes)):
+        schema = schema.append(pa.field(index[0], pa.int64()))
     return schema, [(rows, weight(rows, size)) for rows, size in sizes]
+
+
+def _pandas_index(schema: pa.Schema, rows: int) -> tuple[str, range] | None:
+    """The name and values of an index that pandas stored only as a range, unless it just counts from 0."""
+    try:
+        (index,) = json.loads(schema.metadata[b"pandas"])["index_columns"]
+        name, values = index["name"], range(index["start"], index["stop"], index["step"])
+    except (TypeError, KeyError, ValueError):
+        return None
+    if len(values) != rows or (name is None and values == range(rows)) or str(name or "index") in schema.names:
+        return None
+    return str(name or "index"), values
 
 
 def read_group(file: InputFile, group: int) -> Iterator[pa.RecordBatch]:
@@ -65,9 +81,22 @@ def read_group(file: InputFile, group: int) -> Iterator[pa.RecordBatch]:
 
     with _open(file) as stream:
         if file.format == "arrow":
-            yield from _arrow_batches(stream)[1]
+            schema, batches = _arrow_batches(stream)
+            if b"pandas" in (schema.metadata or {}) and (index := _pandas_index(schema, describe(file)[1][0][0])):
+                batches = _with_index(batches, *index)
+            yield from batches
             return
         parquet = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         sizes = parquet.metadata.row_group(group)
         rows = max(1, sizes.num_rows * _BATCH_BYTES // max(1, weight(sizes.num_rows, sizes.total_byte_size)))
-        yield from parquet.iter_batches(rows, row_groups=[group], use_threads=False)
+        batches = parquet.iter_batches(rows, row_groups=[group], use_threads=False)
+        if index := _pandas_index(parquet.schema_arrow, parquet.metadata.num_rows):
+            first = sum(parquet.metadata.row_group(earlier).num_rows for earlier in range(group))
+            batches = _with_index(batches, index[0], index[1][first:])
+        yield from batches
+
+
+def _with_index(batches: Iterator[pa.RecordBatch], name: str, values: range) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        yield batch.append_column(name, pa.array(values[: len(batch)], pa.int64()))
+        values = values[len(batch) :]

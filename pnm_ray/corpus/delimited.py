@@ -3,6 +3,7 @@
 import csv
 import functools
 import re
+import statistics
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,6 +32,8 @@ class Dialect:
     space_after_delimiter: bool
     # A lone column that is known to be the text: a delimiter in a row is then part of it.
     whole_lines: bool
+    # False for a first line that has none of the names that the job looks for.
+    sure: bool = True
 
 
 def read_header(head: bytes, file_format: str, wanted: Sequence[str], name: str) -> tuple[Dialect, int]:
@@ -39,8 +42,7 @@ def read_header(head: bytes, file_format: str, wanted: Sequence[str], name: str)
     The header is the first line with a `wanted` name, if only narrower lines (a title) stand above it.
     Otherwise it is the first line that isn't blank.
     """
-    raw = head.split(b"\n", _HEADER_LINES)[:_HEADER_LINES]
-    lines = [line.decode("utf-8-sig", errors="replace") + "\n" for line in raw]
+    raw, lines = _first_lines(head)
     keys = {column_key(name) for name in wanted}
     candidates: list[Any] = []
     for delimiter in "\t,;|" if file_format == "tsv" else ",;\t|":
@@ -58,14 +60,47 @@ def read_header(head: bytes, file_format: str, wanted: Sequence[str], name: str)
     unnamed, first, _, _, delimiter, last, cells = min(candidates)
     if "\ufffd" in "".join(cells):
         raise PnmError(f"{name}, line {first + 1}: {NOT_UTF8}")
-    if unnamed and any(len(cell.split()) > 3 or cell.rstrip().endswith((".", "!", "?")) for cell in cells):
-        raise PnmError(
-            f"{name}, line {first + 1} does not look like a header: {lines[first].strip()[:80]!r}. Add a header,"
-            " name the column with its option, or read whole lines with --input-format text"
-        )
+    prose = any(len(cell.split()) > 3 or cell.rstrip().endswith((".", "!", "?")) for cell in cells)
+    if unnamed and (prose or (wanted and len(cells) == 1)):
+        raise doubtful_header(name, lines[first].strip())
     spaced = len(cells) > 1 and lines[first].count(delimiter + " ") >= len(cells) - 1
-    dialect = Dialect(delimiter, _unique_names(cells), spaced, len(cells) == 1 and not unnamed)
+    dialect = Dialect(delimiter, _unique_names(cells), spaced, len(cells) == 1 and not unnamed, not unnamed)
     return dialect, min(sum(len(line) + 1 for line in raw[:last]), len(head))
+
+
+def doubtful_header(name: str, line: str) -> PnmError:
+    return PnmError(
+        f"the first line of {name} does not look like a header: {line[:80]!r}. If it is a row, give --no-header;"
+        " if it is a header, name the column with its option, such as --text-column;"
+        " or read whole lines with --input-format text"
+    )
+
+
+def _first_lines(head: bytes) -> tuple[list[bytes], list[str]]:
+    raw = head.split(b"\n", _HEADER_LINES)[:_HEADER_LINES]
+    return raw, [line.decode("utf-8-sig", errors="replace") + "\n" for line in raw]
+
+
+def headerless_dialect(head: bytes, file_format: str) -> Dialect:
+    """The columns are `column_1` and so on. A lone one is `text`."""
+    lines = _first_lines(head)[1]
+    for delimiter in "\t" if file_format == "tsv" else "\t,;|":
+        records = _records(lines, Dialect(delimiter, (), True, False))
+        widths = [len(cells) for _, _, cells in records if any(map(str.strip, cells))]
+        if widths and statistics.mode(widths) > 1 and widths[0] > 1:
+            return Dialect(delimiter, _unique_names([""] * statistics.mode(widths)), False, False)
+    return Dialect("\t" if file_format == "tsv" else ",", ("text",), False, True)
+
+
+def holds_tab_table(head: bytes, wanted: Sequence[str]) -> bool:
+    """Whether a text file is really a table, such as Excel's "Unicode text": it has a header, or tabs throughout."""
+    if b"\t" not in head[:4096]:
+        return False
+    rows = [line.strip().split("\t") for line in _first_lines(head)[1] if line.strip()]
+    keys = {column_key(name) for name in wanted}
+    if rows and len(rows[0]) > 1 and any(column_key(cell) in keys for cell in rows[0]):
+        return True
+    return len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows)
 
 
 def _unique_names(cells: list[str]) -> tuple[str, ...]:

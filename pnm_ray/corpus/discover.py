@@ -4,9 +4,11 @@ import codecs
 import glob
 import json
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
-from pnm_ray.corpus import storage
+from pnm_ray.corpus import clutter, storage
 from pnm_ray.errors import PnmError
 
 FORMATS = {
@@ -21,8 +23,9 @@ FORMATS = {
     "pq": "parquet",
     "arrow": "arrow",
 }
-COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd", "bz2": "bz2"}
+COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd", "bz2": "bz2", "xz": "xz"}
 UNFINISHED_MARKER = "_UNFINISHED"
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,20 +38,29 @@ class InputFile:
     format: str
     compression: str | None = None
     encoding: str = "utf-8"
-    # The Hugging Face split that the file belongs to, when INPUT holds several.
-    split: str | None = None
+    # Columns that the file's place gives all its rows: Hive partitions, or a Hugging Face split.
+    constants: tuple[tuple[str, str | int | None], ...] = ()
+    # Whether a CSV or TSV file starts with its columns' names.
+    header: bool = True
+    # Whether the user named the format, so that the content is not asked.
+    format_given: bool = False
 
 
 @dataclass(frozen=True)
 class Listing:
     files: list[InputFile]
+    # Names of the files that were left out and that somebody might miss.
     ignored: list[str]
     # Whether files were left out because they lie at or under `exclude`.
     holds_excluded: bool
 
 
 def discover(
-    source: str, input_format: str | None = None, encoding: str = "utf-8", exclude: str | None = None
+    source: str,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    exclude: str | None = None,
+    header: bool = True,
 ) -> Listing:
     """List the files of `source` in input order, leaving out `exclude` (the job's own output)."""
     if input_format is not None and input_format not in FORMATS:
@@ -60,26 +72,31 @@ def discover(
         root, entries = url.rpartition("/")[0], [single]
     else:
         root, entries = _list(url)
-    if exclude == url:
+    if exclude and storage.lies_in(url, exclude) and storage.lies_in(exclude, url):
         raise PnmError("OUTPUT is the same as INPUT; choose another place")
     if not entries:
         raise PnmError(f"no such file, or nothing in it: {source}")
     splits = {} if single else _hugging_face_files(entries)
+    excluded = set() if single or not exclude else _files_in(exclude, entries)
     files, ignored, holds_excluded = [], [], False
     for entry in [entry for entry in entries if entry.url in splits] or entries:
         name = entry.url[len(root) + 1 :]
-        if not single and _is_hidden(name):
-            continue
-        if not single and exclude and (entry.url + "/").startswith(exclude + "/"):
-            holds_excluded = True
-            continue
         file_format, compression = _format_of(name)
         file_format = FORMATS[input_format] if input_format else file_format
-        if file_format is None:
+        if not single and clutter.is_bookkeeping(name):
+            continue
+        if entry.url in excluded:
+            holds_excluded = True
+        elif file_format is None or (not single and clutter.is_document(name)):
             ignored.append(name)
         else:
             split = splits.get(entry.url)
-            files.append(InputFile(entry.url, name, *entry[1:], file_format, compression, encoding, split))
+            constants = (("split", split),) if split else _partitions(name)
+            details = (file_format, compression, encoding, constants, header, bool(input_format))
+            files.append(InputFile(entry.url, name, entry.size, entry.version, *details))
+    if not single:
+        files, left_out = _without_outputs(files, root, entries)
+        files, ignored = _with_whole_numbers(files), sorted(ignored + left_out)
     if not files:
         endings = ", ".join(f".{ending}" for ending in FORMATS)
         raise PnmError(f"{source}: no file name ends in {endings}; name the format with --input-format")
@@ -108,11 +125,52 @@ def _list(url: str) -> tuple[str, list[storage.Entry]]:
     pattern = url if storage.is_remote(url) else glob.escape(root) + url[len(root) :]
     for match in storage.expand_glob(pattern):
         entries.extend(storage.list_files(match) if isinstance(match, str) else [match])
+    # The records of single-file outputs tell which of the matches pnm wrote.
+    records = storage.expand_glob(f"{pattern.rpartition('/')[0]}/_*.pnm/_job.json") if entries else []
+    entries.extend(record for record in records if not isinstance(record, str))
     return root, sorted(set(entries))
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(("_", ".")) or "/_" in name or "/." in name
+def _files_in(place: str, entries: list[storage.Entry]) -> set[str]:
+    """The entries that are at or below `place`, by whatever link."""
+    if storage.is_remote(place) or not os.path.exists(place):
+        return {entry.url for entry in entries if storage.lies_in(entry.url, place)}
+    inside = {(entry.size, entry.version) for entry in [storage.stat(place), *storage.list_files(place)] if entry}
+    alike = (entry.url for entry in entries if (entry.size, entry.version) in inside)
+    return {url for url in alike if storage.lies_in(url, place)}
+
+
+def _without_outputs(
+    files: list[InputFile], root: str, entries: list[storage.Entry]
+) -> tuple[list[InputFile], list[str]]:
+    """The files that are the corpus, and the others' names. Earlier outputs are it only where nothing else is."""
+    outputs = clutter.earlier_outputs(entries)
+    if root in outputs:
+        kept = [file for file in files if re.fullmatch(r"part-\d+\.parquet", file.name)]
+    else:
+        kept = [file for file in files if not clutter.lies_in_any(file.url, outputs)]
+    urls = {file.url for file in kept or files}
+    return kept or files, [file.name for file in files if file.url not in urls]
+
+
+def _partitions(name: str) -> tuple[tuple[str, str | None], ...]:
+    """Hive's folders: `lang=en/speaker=1/a.parquet`."""
+    if "=" not in name:
+        return ()
+    pairs = dict(folder.split("=", 1) for folder in name.split("/")[:-1] if re.match(r"\w[^=]*=", folder))
+    return tuple((unquote(key), None if value == _HIVE_NULL else unquote(value)) for key, value in pairs.items())
+
+
+def _with_whole_numbers(files: list[InputFile]) -> list[InputFile]:
+    """A partition column is a number if all its values are, so `007` stays text."""
+    pairs = {pair for file in files for pair in file.constants}
+    texts = {
+        name for name, value in pairs if value is not None and not re.fullmatch(r"0|-?[1-9][0-9]{0,17}", str(value))
+    }
+    typed = {(name, value): (name, value if name in texts or value is None else int(value)) for name, value in pairs}
+    return (
+        [replace(file, constants=tuple(map(typed.__getitem__, file.constants))) for file in files] if pairs else files
+    )
 
 
 def _format_of(name: str) -> tuple[str | None, str | None]:

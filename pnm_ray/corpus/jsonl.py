@@ -12,6 +12,10 @@ from pnm_ray.corpus.lines import Rows, split_lines
 from pnm_ray.corpus.schema import JSON, as_text, is_storable
 
 _EXACT_FLOATS = 2**53
+# Arrow and Parquet hold little more, and their parsers recurse.
+_MAX_DEPTH = 32
+_TOO_DEEP = f"nested too deeply: JSON of over {_MAX_DEPTH} levels"
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}\n"))
 
 
 def parse_jsonl(block: bytes, text_names: tuple[str, ...] = ()) -> Rows:
@@ -19,7 +23,7 @@ def parse_jsonl(block: bytes, text_names: tuple[str, ...] = ()) -> Rows:
     lines, errors = split_lines(block)
     lines = pc.ascii_trim_whitespace(lines)
     kept = np.flatnonzero(np.diff(np.frombuffer(lines.buffers()[1], np.int32, len(lines) + 1)))
-    if not errors and pc.sum(pc.starts_with(lines, "{")).as_py() == len(kept):
+    if not errors and pc.sum(pc.starts_with(lines, "{")).as_py() == len(kept) and not _may_be_deep(block):
         table = _parse_regular(block)
         if table is not None and len(table) == len(kept):
             return Rows(dict(zip(table.column_names, table.columns, strict=True)), kept)
@@ -38,6 +42,25 @@ def parse_jsonl(block: bytes, text_names: tuple[str, ...] = ()) -> Rows:
             nested = (row for row, value in enumerate(values) if isinstance(value, list | dict))
             rows.errors.update(dict.fromkeys(nested, f"not text: {name!r} holds a list or an object"))
     return rows
+
+
+def _may_be_deep(block: bytes) -> bool:
+    """Brackets in strings count too, so a true answer only sends the block the slow way."""
+    marks = np.frombuffer(b"\n" + block.translate(None, _NOT_BRACKETS), np.uint8)
+    line_starts = np.flatnonzero(marks == ord("\n"))
+    opens = (marks == ord("[")) | (marks == ord("{"))
+    depths = np.cumsum(np.where(opens, 1, np.where(marks == ord("\n"), 0, -1)))
+    return bool((np.maximum.reduceat(depths, line_starts) - depths[line_starts]).max() > _MAX_DEPTH)
+
+
+def _is_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(_MAX_DEPTH + 1):
+        nested = [item for item in level if isinstance(item, list | dict)]
+        if not nested:
+            return False
+        level = [child for item in nested for child in (item.values() if isinstance(item, dict) else item)]
+    return True
 
 
 def _parse_regular(block: bytes, schema: pa.Schema | None = None) -> pa.Table | None:
@@ -81,10 +104,14 @@ def _parse_line(line: str) -> tuple[dict[str, Any], str | None]:
             as_text(value).encode()
     except UnicodeError:
         return {}, f"invalid JSON: half of a surrogate pair in {line[:200]!r}"
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        return {}, _TOO_DEEP
+    except ValueError as error:
         return {}, f"invalid JSON: {getattr(error, 'msg', error)} in {line[:200]!r}"
     if isinstance(value, str):
         return {"text": value}, None
+    if isinstance(value, dict) and line.count("[") + line.count("{") > _MAX_DEPTH and _is_deep(value):
+        return {name: item for name, item in value.items() if not _is_deep([item])}, _TOO_DEEP
     return (value, None) if isinstance(value, dict) else ({}, f"not a JSON object: {line[:200]!r}")
 
 

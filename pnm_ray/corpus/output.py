@@ -6,26 +6,30 @@ until the parts are joined.
 """
 
 import contextlib
-import hashlib
 import json
 import os
 import re
-import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import pyarrow as pa
 
-from pnm_ray.corpus import storage
-from pnm_ray.corpus.discover import COMPRESSIONS, UNFINISHED_MARKER
-from pnm_ray.corpus.write import FILE_FORMATS, write_parquet, write_part
+from pnm_ray.corpus import job_record, output_names, storage
+from pnm_ray.corpus.discover import UNFINISHED_MARKER
+from pnm_ray.corpus.job_record import JobRecord, read_json
+from pnm_ray.corpus.ownership import StampingSink, is_unchanged, refusal
+from pnm_ray.corpus.write import join_parts, write_parquet, write_part
 from pnm_ray.errors import PnmError
 
-FORMAT_VERSION = 1
 _JOB, _SUMMARY, _LOCK = "_job.json", "_summary.json", "_lock"
+# The stamp of a single file; and the ETags of finished files on S3, which spare reading them to check their stamps.
+_JOINED, _ETAGS = "_joined.json", "_etags.json"
 _PART = re.compile(r"part-(\d{8})\.\w+")
-_OURS = re.compile(rf"{_PART.pattern}|_shards/.*|{storage.TEMPORARY_PREFIX}\w+|{_SUMMARY}|{UNFINISHED_MARKER}")
+_WORK = re.compile(rf"{_PART.pattern}|_shards/.*|{storage.TEMPORARY_PREFIX}\w+")
+# The files of a copied output get their times in any order.
+_COPYING_NANOSECONDS = 2 * 10**9
+_WAY_OUT = "choose another OUTPUT, or give --overwrite"
 
 
 @dataclass(frozen=True)
@@ -41,12 +45,19 @@ class Output:
     def at(cls, destination: str) -> "Output":
         url = storage.absolute(destination)
         parent, _, name = url.rpartition("/")
-        endings = name.lower().split(".")[1:]
-        if endings and endings[-1] in FILE_FORMATS:
-            return cls(url, f"{parent}/_{name}.pnm", endings[-1])
-        if len(endings) > 1 and endings[-1] in COMPRESSIONS and endings[-2] in FILE_FORMATS:
-            raise PnmError(f"OUTPUT cannot be a compressed file; write {name.rpartition('.')[0]} or Parquet")
+        file_format = output_names.file_format(url)
+        if file_format and not storage.stat(f"{url}/{_JOB}"):
+            return cls(url, f"{parent}/_{name}.pnm", file_format)
         return cls(url, url, "parquet")
+
+    @classmethod
+    def for_job(cls, destination: str) -> "Output":
+        """The output that a job is asked to write, unless its name or place would mislead."""
+        output = cls.at(destination)
+        output_names.refuse_job_folder(output.url)
+        if not storage.stat(output.job_url):
+            output_names.refuse_unwritten_format(output.url)
+        return output
 
     @property
     def is_file(self) -> bool:
@@ -66,45 +77,103 @@ class Output:
         return [entry.url[len(self.folder) + 1 :] for entry in storage.list_files(self.folder)]
 
     @contextlib.contextmanager
-    def claim(self, job: dict[str, Any], overwrite: bool) -> Iterator[Self]:
-        """Hold the output for `job`, a JSON description of its input and options. A refusal touches nothing."""
-        job = json.loads(json.dumps({"format_version": FORMAT_VERSION, **job}))
-        if not overwrite:
-            self._check(job)
+    def claim(
+        self,
+        job: JobRecord,
+        overwrite: bool,
+        try_out: Callable[[], None] = lambda: None,
+        defaults: Mapping[str, Any] | None = None,
+    ) -> Iterator[Self]:
+        """Hold the output for `job`. A refusal touches nothing.
+
+        `try_out` is called before an earlier output is removed, and raises if the job cannot run. `defaults` are
+        the options' default values.
+        """
+        job, defaults = job_record.as_stored(job), defaults or {}
+        self._refuse_foreign_files(overwrite)
         with self._lock():
-            if overwrite:
+            if storage.stat(self.job_url) and (overwrite or self._holds_no_work(job)):
+                if "shards" in job and storage.stat(f"{self.folder}/_files.json"):
+                    raise PnmError(f"{self.url} holds a model or its data, which no corpus replaces; choose another")
+                self._refuse_changed_files()
+                if self.parts() or storage.stat(self.url):
+                    try_out()
                 self._clear()
             with contextlib.suppress(FileExistsError):
                 storage.create_exclusive(self.job_url, json.dumps(job, indent=2).encode())
-            # Another run may have claimed it since the first look.
-            self._check(job)
-            yield replace(self, holder=_digest(job))
+            stored = read_json(self.job_url) or {}
+            self._refuse_other_job(stored, job, defaults)
+            yield replace(self, holder=job_record.digest(stored))
+
+    def _holds_no_work(self, job: JobRecord) -> bool:
+        """Whether an earlier job of rows left nothing, so that any other may take its place. S3 cannot show that."""
+        if storage.is_remote(self.url) or "shards" not in job or storage.stat(self.url):
+            return False
+        names = [name for name in self._names() if not name.startswith(storage.TEMPORARY_PREFIX)]
+        return set(names) <= {_JOB, _LOCK, _SUMMARY, _JOINED, UNFINISHED_MARKER}
 
     def _check_still_held(self) -> None:
-        if _digest(_read_json(self.job_url)) != self.holder:
+        if job_record.digest(read_json(self.job_url)) != self.holder:
             raise PnmError(f"{self.url} was removed, or overwritten by another run, while this one wrote it")
 
-    def _check(self, job: dict[str, Any]) -> None:
-        way_out = "choose another OUTPUT, or give --overwrite"
+    def _refuse_foreign_files(self, overwrite: bool) -> None:
         if not self.is_file and storage.stat(self.url):
             raise PnmError(f"{self.url} is a file, but an OUTPUT of that name is a folder; choose another")
-        stored = _read_json(self.job_url)
-        if stored is None:
-            if self.is_file and storage.stat(self.url):
-                raise PnmError(f"{self.url} exists; {way_out}")
-            others = [name for name in self._names() if not name.startswith(("_", "."))]
-            if others:
-                raise PnmError(f"{self.folder} holds files that this job did not write, such as {others[0]}; {way_out}")
-        elif stored.get("format_version", 0) > FORMAT_VERSION:
-            raise PnmError(f"{self.url} was written by a newer pnm; upgrade, or {way_out}")
-        elif stored != job:
-            before, now = stored.get("options", {}), job["options"]
-            changed = [f"{name} was {before.get(name)!r}" for name in now if before.get(name) != now[name]]
-            cause = f"other options ({', '.join(changed)})" if changed else "other input"
-            if stored | {"named_files": job.get("named_files")} == job:
-                cause = "files that the input names and that have since changed, appeared or gone"
-            cause = cause if stored.get("job") == job["job"] else f"another job ({stored.get('job')})"
-            raise PnmError(f"{self.url} was made from {cause}; {way_out}")
+        if storage.stat(self.job_url):
+            return
+        if self.is_file and storage.stat(self.url):
+            raise refusal(self.url, changed=False)
+        names = self._names()
+        if in_the_way := [name for name in names if name.startswith(("part-", "_shards/", _SUMMARY))]:
+            raise PnmError(f"{self.folder} holds files that pnm did not write, such as {in_the_way[0]}; choose another")
+        others = [name for name in names if not name.startswith(("_", "."))]
+        if others and not overwrite:
+            raise PnmError(f"{self.folder} holds files that this job did not write, such as {others[0]}; {_WAY_OUT}")
+
+    def _refuse_other_job(self, stored: JobRecord, job: JobRecord, defaults: Mapping[str, Any]) -> None:
+        if stored.get("format_version", 0) > job_record.FORMAT_VERSION:
+            raise PnmError(f"{self.url} was written by a newer pnm; upgrade, or choose another OUTPUT")
+        if cause := job_record.difference(stored, job, defaults):
+            raise PnmError(f"{self.url} was made from {cause}; {_WAY_OUT}")
+        if "shards" not in job:
+            return
+        models = job_record.other_models(stored, job)
+        if models and not self.summary(job["shards"]):
+            raise PnmError(
+                f"{self.url} was begun with another version of {', '.join(models)}, and one output never mixes two;"
+                f" finish it with that version, {_WAY_OUT}"
+            )
+        # A finished file is only read, but a run that mends a folder or joins a file replaces what is there.
+        if self.is_file or (storage.stat(f"{self.folder}/{_SUMMARY}") and not self.summary(job["shards"])):
+            self._refuse_changed_files()
+
+    def other_models(self, job: JobRecord) -> list[str]:
+        """The models of `job` of which another version made this output."""
+        return job_record.other_models(read_json(self.job_url) or {}, job)
+
+    def _refuse_changed_files(self) -> None:
+        etags = read_json(f"{self.folder}/{_ETAGS}") or {}
+        summary = storage.stat(f"{self.folder}/{_SUMMARY}")
+
+        def check(entry: storage.Entry) -> None:
+            name = entry.url.rpartition("/")[2]
+            if etags.get(name) == entry.version:
+                return
+            record_url = f"{self.folder}/{_JOINED}" if self.is_file else self._record_url(int(name[5:13]))
+            record = read_json(record_url) or {}
+            if "stamp" in record:
+                unchanged = is_unchanged(entry, [record["stamp"]])
+            else:
+                unchanged = _is_unchanged_without_stamp(entry, summary, self.is_file)
+            if not unchanged:
+                raise refusal(entry.url, changed=True)
+
+        # The parts of a single file are scratch.
+        if self.is_file:
+            entries = [entry for entry in [storage.stat(self.url)] if entry]
+        else:
+            entries = [e for e in storage.list_files(self.folder) if _PART.fullmatch(e.url[len(self.folder) + 1 :])]
+        storage.map_io(check, entries, self.url)
 
     @contextlib.contextmanager
     def _lock(self) -> Iterator[None]:
@@ -125,32 +194,26 @@ class Output:
             yield
 
     def _clear(self) -> None:
-        names = self._names()
-        if _JOB not in names and any(name.startswith("part-") for name in names):
-            raise PnmError(
-                f"{self.folder} holds part files that pnm did not write; move them, or choose another OUTPUT"
-            )
-        if _JOB in names:
-            self.begin()
-            self._remove([name for name in names if _OURS.fullmatch(name) and name != UNFINISHED_MARKER])
-            storage.remove(self.job_url)
         if self.is_file:
             storage.remove(self.url)
+        self.begin()
+        names = self._names()
+        # A part goes before the record that vouches for it.
+        self._remove([name for name in names if _PART.fullmatch(name)])
+        self._remove([name for name in names if name in (_JOINED, _ETAGS) or _WORK.fullmatch(name)])
+        storage.remove(self.job_url)
 
     def _remove(self, names: list[str]) -> None:
         storage.map_io(storage.remove, [f"{self.folder}/{name}" for name in names], self.url)
 
     def summary(self, shard_count: int) -> dict[str, Any] | None:
         """The summary of a finished output that is still whole."""
-        summary = _read_json(f"{self.folder}/{_SUMMARY}")
+        summary = read_json(f"{self.folder}/{_SUMMARY}")
         if summary is None or storage.stat(f"{self.folder}/{UNFINISHED_MARKER}"):
             return None
         if not self.is_file:
             return summary if self.parts() >= set(range(shard_count)) else None
-        entry = storage.stat(self.url)
-        if entry and entry.size != summary.get("output_bytes"):
-            raise PnmError(f"{self.url} was changed after it was written; choose another OUTPUT, or give --overwrite")
-        return summary if entry else None
+        return summary if storage.stat(self.url) else None
 
     def begin(self) -> None:
         storage.write_bytes(f"{self.folder}/{UNFINISHED_MARKER}", b"Rerun the command to finish this output.\n")
@@ -161,7 +224,7 @@ class Output:
 
     def record(self, index: int) -> dict[str, Any] | None:
         """A shard's statistics; empty if a worker started on it and never finished; None if none started."""
-        record = _read_json(self._record_url(index))
+        record = read_json(self._record_url(index))
         return None if record and record.get("holder") != self.holder else record
 
     def start(self, index: int) -> None:
@@ -172,10 +235,11 @@ class Output:
 
     def commit(self, index: int, table: pa.Table, record: dict[str, Any]) -> None:
         """The part comes last, so that a part's existence means that its shard is done."""
-        with storage.open_atomic(self.part_url(index)) as sink:
-            write_part(table, self.format, sink, first=index == 0)
+        with storage.open_atomic(self.part_url(index)) as file:
+            write_part(table, self.format, sink := StampingSink(file), first=index == 0)
             self._check_still_held()
-            storage.write_bytes(self._record_url(index), json.dumps(record | {"holder": self.holder}).encode())
+            record = record | {"holder": self.holder, "stamp": sink.stamp}
+            storage.write_bytes(self._record_url(index), json.dumps(record).encode())
 
     def finish(self, shard_count: int, schema: pa.Schema, summary: dict[str, Any]) -> None:
         self._check_still_held()
@@ -187,21 +251,25 @@ class Output:
             raise PnmError(f"{len(missing)} shards are missing from {self.folder}; rerun the command to write them")
         if self.is_file:
             self._join(shard_count, schema)
-            entry = storage.stat(self.url)
-            summary = {**summary, "output_bytes": entry and entry.size}
+        if storage.is_remote(self.url):
+            entries = [storage.stat(self.url)] if self.is_file else storage.list_files(self.folder)
+            ours = {entry.url.rpartition("/")[2]: entry.version for entry in entries if entry}
+            etags = {name: etag for name, etag in ours.items() if self.is_file or _PART.fullmatch(name)}
+            storage.write_bytes(f"{self.folder}/{_ETAGS}", json.dumps(etags).encode())
         storage.write_bytes(f"{self.folder}/{_SUMMARY}", json.dumps(summary, indent=2, ensure_ascii=False).encode())
         storage.remove(f"{self.folder}/{UNFINISHED_MARKER}")
-        spent = [name for name in self._names() if _OURS.fullmatch(name) and name != _SUMMARY]
+        spent = [name for name in self._names() if _WORK.fullmatch(name)]
         self._remove([name for name in spent if self.is_file or storage.TEMPORARY_PREFIX in name])
 
     def _join(self, shard_count: int, schema: pa.Schema) -> None:
-        with storage.open_atomic(self.url, self.folder) as sink:
+        with storage.open_atomic(self.url, self.folder) as file:
+            sink = StampingSink(file)
             if self.format == "parquet" and shard_count > 1:
                 write_parquet((part.cast(schema) for part in self.read_parts(shard_count)), schema, sink)
-                return
-            for index in range(shard_count):
-                with storage.open_read(self.part_url(index)) as part:
-                    shutil.copyfileobj(part, sink, 8 << 20)
+            else:
+                join_parts(map(storage.read_bytes, map(self.part_url, range(shard_count))), self.format, sink)
+            self._refuse_changed_files()
+            storage.write_bytes(f"{self.folder}/{_JOINED}", json.dumps({"stamp": sink.stamp}).encode())
 
     def read_parts(self, shard_count: int) -> Iterator[pa.Table]:
         import pyarrow.parquet as pq
@@ -210,14 +278,10 @@ class Output:
             yield pq.ParquetFile(pa.BufferReader(storage.read_bytes(self.part_url(index)))).read()
 
 
-def _digest(job: dict[str, Any] | None) -> str:
-    return hashlib.sha256(json.dumps(job, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def _read_json(url: str) -> dict[str, Any] | None:
-    try:
-        return dict(json.loads(storage.read_bytes(url)))
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except (ValueError, TypeError):
-        raise PnmError(f"{url} is damaged; give --overwrite to start again") from None
+def _is_unchanged_without_stamp(entry: storage.Entry, summary: storage.Entry | None, is_file: bool) -> bool:
+    """Version 1 kept no stamps, only a single file's size. It wrote the summary last, so a newer file was edited."""
+    if summary is None:
+        return not is_file
+    if is_file and entry.size != (read_json(summary.url) or {}).get("output_bytes"):
+        return False
+    return storage.is_remote(entry.url) or int(entry.version) <= int(summary.version) + _COPYING_NANOSECONDS

@@ -10,6 +10,7 @@ pnm's that looks like somebody else's.
 
 import contextlib
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -17,7 +18,7 @@ import tempfile
 import uuid
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from typing import IO
+from typing import IO, Any, BinaryIO
 
 from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError
@@ -39,6 +40,28 @@ def stamp_of_stream(stream: IO[bytes]) -> str:
     while chunk := stream.read(8 << 20):
         size, crc = size + len(chunk), zlib.crc32(chunk, crc)
     return f"{size}:{crc:08x}"
+
+
+class StampingSink(io.RawIOBase, BinaryIO):  # type: ignore[misc]
+    """Passes bytes on to a file, and knows their stamp."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._size, self._crc = file, 0, 0
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self._file.write(data)
+        self._size, self._crc = self._size + len(data), zlib.crc32(data, self._crc)
+        return len(data)
+
+    def tell(self) -> int:
+        return self._size
+
+    @property
+    def stamp(self) -> str:
+        return f"{self._size}:{self._crc:08x}"
 
 
 def is_unchanged(entry: storage.Entry, stamps: Iterable[str]) -> bool:

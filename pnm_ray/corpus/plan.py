@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pnm_ray.corpus import columnar, storage
+from pnm_ray.corpus import columnar, delimited, storage
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.corpus.schema import unify
 from pnm_ray.corpus.survey import TEXT_SCHEMA, Piece, Span, Survey, group_spans, survey_spans
@@ -54,8 +54,17 @@ def survey_files(
                 piece.file, piece.line = span.file, piece.line + lines_before
             lines_before += sum(piece.lines for piece in found)
             pieces += found
+    _refuse_missing_headers(pieces)
     schema = unify(schemas)
     return Corpus(schema if len(schema) else TEXT_SCHEMA, pieces)
+
+
+def _refuse_missing_headers(pieces: list[Piece]) -> None:
+    """Among files with a known header, one without would lose its first row."""
+    doubtful = [(piece.file, piece.dialect) for piece in pieces if piece.dialect and not piece.dialect.sure]
+    if doubtful and any(piece.dialect and piece.dialect.sure for piece in pieces):
+        file, dialect = doubtful[0]
+        raise delimited.doubtful_header(file.name, dialect.delimiter.join(dialect.names))
 
 
 def _survey_patiently(piece_bytes: int, wanted: tuple[str, ...], spans: list[Span]) -> Survey:

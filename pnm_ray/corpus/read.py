@@ -64,8 +64,8 @@ class ShardReader:
 
     def read(self, pieces: Sequence[Piece]) -> pa.Table:
         tables = []
-        for (file_format, dialect), group in itertools.groupby(
-            pieces, lambda piece: (piece.file.format, piece.dialect)
+        for (file_format, dialect, _), group in itertools.groupby(
+            pieces, lambda piece: (piece.file.format, piece.dialect, piece.file.constants)
         ):
             run = list(group)
             if file_format in ("parquet", "arrow"):
@@ -114,13 +114,13 @@ class ShardReader:
         else:
             table = pa.Table.from_batches(self._read_stream(piece))
         columns = dict(zip(table.column_names, table.columns, strict=True))
-        if piece.file.split:
-            columns.setdefault("split", pa.repeat(piece.file.split, len(table)))
         return Rows(columns, np.arange(len(table)))
 
     def to_table(self, rows: Rows, pieces: Sequence[Piece]) -> pa.Table:
         """Parsed rows of consecutive `pieces`, each with its own file and line."""
         length = len(rows.lines)
+        for name, value in pieces[0].file.constants:
+            rows.columns.setdefault(name, pa.repeat(value, length))
         starts = np.cumsum([0] + [piece.lines for piece in pieces[:-1]])
         owner = np.searchsorted(starts, rows.lines, side="right") - 1
         lines = rows.lines + (np.array([piece.line for piece in pieces]) - starts)[owner]
@@ -154,9 +154,13 @@ def _changed(file: InputFile) -> PnmError:
 
 
 def read_corpus(
-    source: str, wanted: tuple[str, ...] = (), encoding: str = "utf-8", input_format: str | None = None
+    source: str,
+    wanted: tuple[str, ...] = (),
+    encoding: str = "utf-8",
+    input_format: str | None = None,
+    header: bool = True,
 ) -> Iterator[pa.Table]:
     """Any corpus as tables, in order, for work that isn't row by row. An unreadable row has `READ_ERROR` set."""
-    corpus = survey_files(discover(source, input_format, encoding).files, MAX_SHARD_BYTES, wanted)
+    corpus = survey_files(discover(source, input_format, encoding, header=header).files, MAX_SHARD_BYTES, wanted)
     reader = ShardReader(corpus.schema)
     return (reader.read(shard.pieces) for shard in make_shards(corpus.pieces, MAX_SHARD_BYTES))

@@ -5,12 +5,14 @@ import contextlib
 import io
 import itertools
 import json
+import lzma
 import re
 from collections.abc import Callable, Iterator
+from typing import IO, Any
 
 import pyarrow as pa
 
-from pnm_ray.corpus import storage
+from pnm_ray.corpus import json_documents, storage
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.errors import PnmError
 
@@ -27,7 +29,7 @@ def open_lines(file: InputFile) -> tuple[Iterator[bytes], bool]:
     chunks = itertools.chain([head], chunks)
     check_not_wide(head, file.name)
     if file.format in ("json", "jsonl") and _is_json_document(head, file.format):
-        return _json_items(chunks, file.name), False
+        return _json_items(chunks, file.name, file.format == "json"), False
     if b"\n" not in head.rstrip(b"\n") and b"\r" in head.rstrip(b"\r\n"):
         return (chunk.replace(b"\r", b"\n") for chunk in chunks), False
     return chunks, file.compression is None and file.encoding == "utf-8"
@@ -38,6 +40,10 @@ def check_not_wide(head: bytes, name: str) -> None:
         raise PnmError(f"{name} is not UTF-8 text; if it is UTF-16, give --encoding utf-16")
 
 
+def decompressed(stream: IO[bytes], compression: str) -> Any:
+    return lzma.LZMAFile(stream) if compression == "xz" else pa.CompressedInputStream(stream, compression)
+
+
 def _stored_chunks(file: InputFile) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
         if file.size <= CHUNK_BYTES:
@@ -45,11 +51,11 @@ def _stored_chunks(file: InputFile) -> Iterator[bytes]:
         else:
             stream = stack.enter_context(storage.open_read(file.url))  # type: ignore[assignment]
         if file.compression:
-            stream = pa.CompressedInputStream(stream, file.compression)
+            stream = decompressed(stream, file.compression)
         try:
             while chunk := stream.read(CHUNK_BYTES):
                 yield chunk
-        except OSError as error:
+        except (OSError, EOFError, lzma.LZMAError) as error:
             if not file.compression or storage.is_outage(error):
                 raise
             raise PnmError(f"{file.name} is not a whole {file.compression} file: {error}") from None
@@ -86,13 +92,13 @@ def _decode(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
 
 def _is_json_document(head: bytes, file_format: str) -> bool:
     """Whether values may span lines: an array, or indented objects, as opposed to JSON Lines."""
-    head = head[:4096].removeprefix(codecs.BOM_UTF8).lstrip()
+    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
     if file_format == "jsonl":
         return bool(re.match(rb"\[\s*\{", head))
-    return bool(re.match(rb"\[|\{[ \t]*\r?\n", head))
+    return bool(re.match(rb"\[|\{[ \t]*\r?\n", head)) or json_documents.may_be_table(head)
 
 
-def _json_items(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
+def _json_items(chunks: Iterator[bytes], name: str, may_be_table: bool) -> Iterator[bytes]:
     """Each item of a JSON array on a line of its own, so that "line N" is its Nth item."""
     texts = _decode(chunks, "utf-8-sig", name)
     scan = json.JSONDecoder(strict=False).raw_decode
@@ -102,14 +108,24 @@ def _json_items(chunks: Iterator[bytes], name: str) -> Iterator[bytes]:
     position = int(in_array)
     while True:
         items = []
-        with contextlib.suppress(ValueError):
+        try:
             while True:
                 position = skip(text, position).end()  # type: ignore[union-attr]
-                end = scan(text, position)[1]
-                if end == len(text) and not ended:
+                value, end = scan(text, position)
+                if not ended and skip(text, end).end() == len(text):  # type: ignore[union-attr]
                     break
-                items.append(text[position:end].replace("\n", " ") + "\n")
+                is_whole_file = may_be_table and not (in_array or count or items or text[end:].strip())
+                rows = json_documents.table_rows(value) if is_whole_file else None
+                if rows is None:
+                    items.append(text[position:end].replace("\n", " ") + "\n")
+                else:
+                    items += [json.dumps(row) + "\n" for row in rows]
                 position = end
+        except ValueError:
+            # The next item is cut short, or broken.
+            pass
+        except RecursionError:
+            raise PnmError(f"{name}: item {count + len(items) + 1} is nested too deeply to read") from None
         count += len(items)
         yield "".join(items).encode()
         text, position = text[position:], 0

@@ -122,9 +122,16 @@ def _scan_all(scan: Callable[[Span], Iterable[Finding]], spans: list[Span]) -> I
 def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Finding]:
     """A span's pieces, with its schema or, for JSON, the blocks to learn it from."""
     file = span.file
+    yield from _scan_rows(piece_bytes, wanted, span)
+    if file.constants:
+        yield pa.table({name: [value] for name, value in file.constants}).schema
+
+
+def _scan_rows(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Finding]:
+    file = span.file
     if file.format in ("parquet", "arrow"):
         schema, groups = columnar.describe(file)
-        yield schema.append(pa.field("split", pa.string())) if file.split and "split" not in schema.names else schema
+        yield schema
         line, checksum = 1, storage.checksum(file.url, file.version)
         for group, (rows, size) in enumerate(groups):
             if rows:
@@ -133,20 +140,23 @@ def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Fin
         return
 
     chunks, stored = streams.open_lines(file)
-    offset, line, dialect = 0, 1, None
-    if span.end - span.start < file.size and stored:
-        offset, chunks = streams.stored_range(file, span.start, span.end)
+    head = next(chunks, b"")
+    offset, line = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8), 1
+    dialect, offset = _find_dialect(file, head, wanted) or (None, offset)
+    if span.end - span.start < file.size and stored and not dialect:
+        start, chunks = streams.stored_range(file, span.start, span.end)
+        if span.start:
+            offset = start
+        else:
+            chunks = itertools.chain([next(chunks, b"")[offset:]], chunks)
     elif span.start:
         return
-    if span.start == 0:
-        head = next(chunks, b"")
-        offset = len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
-        if file.format in ("csv", "tsv"):
-            dialect, offset = delimited.read_header(head, file.format, wanted, file.name)
-            line += head.count(b"\n", 0, offset)
-            yield pa.schema([(name, pa.string()) for name in dialect.names])
+    else:
         chunks = itertools.chain([head[offset:]], chunks)
-    if file.format == "text":
+    if dialect:
+        line += head.count(b"\n", 0, offset)
+        yield pa.schema([(name, pa.string()) for name in dialect.names])
+    elif file.format == "text":
         yield TEXT_SCHEMA
     boundary = functools.partial(delimited.last_record_end, dialect) if dialect else streams.last_line_end
     for block in streams.cut_blocks(chunks, piece_bytes, boundary, file.name):
@@ -155,6 +165,21 @@ def _scan(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterator[Fin
         if file.format in ("json", "jsonl"):
             yield terminated(block)
         offset, line = offset + len(block), line + lines
+
+
+def _find_dialect(file: InputFile, head: bytes, wanted: tuple[str, ...]) -> tuple[delimited.Dialect, int] | None:
+    """For a CSV or TSV table, its dialect and the offset of its first row."""
+    file_format = file.format
+    if file_format == "text" and wanted and not file.format_given and delimited.holds_tab_table(head, wanted):
+        file_format = "tsv"
+    if file_format not in ("csv", "tsv"):
+        return None
+    if not file.header:
+        return delimited.headerless_dialect(head, file_format), len(codecs.BOM_UTF8) * head.startswith(codecs.BOM_UTF8)
+    dialect, offset = delimited.read_header(head, file_format, wanted, file.name)
+    if file.format == "text" and not dialect.sure:
+        raise delimited.doubtful_header(file.name, "\t".join(dialect.names))
+    return dialect, offset
 
 
 def terminated(block: bytes) -> bytes:

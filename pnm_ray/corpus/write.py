@@ -1,4 +1,4 @@
-"""Tables as Parquet, JSON Lines, CSV or TSV."""
+"""Tables as Parquet, JSON, JSON Lines, CSV or TSV."""
 
 from collections.abc import Iterable
 from typing import IO
@@ -11,16 +11,16 @@ import pyarrow.compute as pc
 from pnm_ray.corpus.delimited import FORMULA
 from pnm_ray.corpus.schema import JSON, json_default
 
-FILE_FORMATS = ("jsonl", "csv", "tsv", "parquet")
+FILE_FORMATS = ("jsonl", "json", "csv", "tsv", "parquet")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 _ROWS_AT_ONCE = 4096
 
 
 def write_part(table: pa.Table, file_format: str, sink: IO[bytes], first: bool) -> None:
-    """Parts of the text formats can be joined end to end: only the `first` has a header."""
+    """A part for `join_parts`. Only the `first` has a header, and a part of a JSON array is JSON Lines."""
     if file_format == "parquet":
         write_parquet([table], table.schema, sink)
-    elif file_format == "jsonl":
+    elif file_format in ("jsonl", "json"):
         for batch in table.to_batches(_ROWS_AT_ONCE):
             sink.write(json_lines(batch))
     else:
@@ -29,6 +29,18 @@ def write_part(table: pa.Table, file_format: str, sink: IO[bytes], first: bool) 
             sink.write(_delimited_lines([pa.array([name]) for name in table.column_names], delimiter))
         for batch in table.to_batches(16 * _ROWS_AT_ONCE):
             sink.write(_delimited_lines(batch.columns, delimiter))
+
+
+def join_parts(parts: Iterable[bytes], file_format: str, sink: IO[bytes]) -> None:
+    """One file of the parts of a text format, or of a lone Parquet part."""
+    if file_format != "json":
+        for part in parts:
+            sink.write(part)
+        return
+    sink.write(b"[")
+    for number, part in enumerate(filter(None, parts)):
+        sink.write((b",\n" if number else b"\n") + part[:-1].replace(b"\n", b",\n"))
+    sink.write(b"\n]\n")
 
 
 def write_parquet(tables: Iterable[pa.Table], schema: pa.Schema, sink: IO[bytes]) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from pnm_ray.columns import is_text
+from pnm_ray.columns import column_at, is_text, match_column, nested_fields
 from pnm_ray.corpus.read import SOURCE_FIELDS
 from pnm_ray.errors import PnmError
 from pnm_ray.task import ERROR, Task
@@ -22,17 +22,20 @@ class Layout:
     prefix: str
     # The input is an earlier job's output: its failed rows keep their errors, and new ones join them.
     continues_errors: bool
+    # Paths into struct columns that the options name, such as `translation.en`.
+    nested_columns: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, task: Task, schema: pa.Schema, prefix: str = "", keeps_input: bool = True) -> "Layout":
-        task = task.bind(schema)
+        nested = _chosen_nested_fields(task, schema)
+        task = task.bind(pa.schema([*schema, *nested]))
         names = set(schema.names)
         continues = (
             ERROR in names
             and any(columns <= names for columns in _JOB_COLUMNS)
             and (is_text(schema.field(ERROR).type) or pa.types.is_null(schema.field(ERROR).type))
         )
-        layout = cls(task, schema, prefix, continues)
+        layout = cls(task, schema, prefix, continues, tuple(field.name for field in nested))
         added = [field.name for field in layout.added_fields] if keeps_input else []
         clashes = [name for name in added if name in names and not (continues and name == ERROR)]
         if clashes:
@@ -54,7 +57,20 @@ class Layout:
         added = self.added_fields
         return pa.schema([field for field in self.input_schema if field.name != added[-1].name] + added)
 
+    def stage_input(self, rows: pa.Table) -> pa.Table:
+        """The rows with each chosen nested field as a column of its own."""
+        for name in self.nested_columns:
+            rows = rows.append_column(name, column_at(rows, name))
+        return rows
+
     def join(self, rows: pa.Table, results: pa.Table) -> pa.Table:
         schema = self.schema
         kept = [rows.column(name) for name in schema.names[: len(schema) - results.num_columns]]
         return pa.Table.from_arrays([*kept, *results.columns], schema=schema)
+
+
+def _chosen_nested_fields(task: Task, schema: pa.Schema) -> list[pa.Field]:
+    nested = pa.schema([field for field in nested_fields(schema) if field.name not in schema.names])
+    values = [item for value in vars(task).values() for item in (value if isinstance(value, tuple) else [value])]
+    names = (match_column(nested, [value]) for value in values if isinstance(value, str))
+    return [nested.field(name) for name in dict.fromkeys(names) if name]

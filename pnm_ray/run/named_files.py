@@ -2,23 +2,19 @@
 
 import functools
 import hashlib
-from typing import Any
 
 from pnm_ray.corpus import storage
-from pnm_ray.corpus.plan import Shard
+from pnm_ray.corpus.plan import OrderedMap, Shard
 from pnm_ray.corpus.read import ShardReader
 from pnm_ray.run.layout import Layout
 
 _SHARDS_AT_ONCE = 16
 
 
-def named_files_version(layout: Layout, shards: list[Shard], use_ray: bool) -> str | None:
+def named_files_version(layout: Layout, shards: list[Shard], ordered_map: OrderedMap) -> str | None:
     """A digest of every named file's size and modification time, or ETag. On Ray the workers share the looking."""
     if not layout.task.names_files():
         return None
-    ordered_map: Any = map
-    if use_ray:
-        from pnm_ray.cluster.data import ordered_map
     groups = [shards[start : start + _SHARDS_AT_ONCE] for start in range(0, len(shards), _SHARDS_AT_ONCE)]
     digests = ordered_map(functools.partial(_digest_patiently, layout), groups)
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
@@ -32,7 +28,7 @@ def _digest(layout: Layout, shards: list[Shard]) -> bytes:
     reader = ShardReader(layout.input_schema, layout.task.required_columns())
     digest = hashlib.sha256()
     for shard in shards:
-        entries = find_files(layout.task.named_files(reader.read(shard.pieces)))
+        entries = find_files(layout.task.named_files(layout.stage_input(reader.read(shard.pieces))))
         digest.update(repr([entry and (entry.size, entry.version) for entry in entries]).encode())
     return digest.digest()
 

@@ -19,6 +19,7 @@ class RunOptions:
     prefix: str = ""
     encoding: str = "utf-8"
     input_format: str | None = None
+    header: bool = True
     # None: about half a minute of work, at most 8 MB.
     shard_mb: float | None = None
 

@@ -74,6 +74,7 @@ class RowProcessor:
         self._schema = pa.schema([*layout.task.added_fields(), pa.field(ERROR, pa.string())])
 
     def __call__(self, rows: pa.Table) -> tuple[pa.Table, Tally]:
+        rows = self._layout.stage_input(rows)
         inherited = rows.column(ERROR).cast(pa.string()) if self._layout.continues_errors else None
         if inherited is not None and inherited.null_count < len(rows):
             # CSV has no nulls.

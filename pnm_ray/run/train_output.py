@@ -19,9 +19,9 @@ from typing import Any
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.discover import UNFINISHED_MARKER
 from pnm_ray.corpus.output import Output
+from pnm_ray.corpus.output_names import refuse_job_folder
 from pnm_ray.corpus.ownership import OwnedFolder, Reads, refuse_overlap
 from pnm_ray.errors import PnmError
-from pnm_ray.run.job import refuse_job_folder
 
 HEARTBEAT_SECONDS = 5.0
 _CHECKPOINTS, _LEASES = "_checkpoints/", "_leases/"
@@ -81,12 +81,12 @@ class TrainOutput(Output):
             with successor.claim(job, overwrite):
                 yield replace(successor, predecessor=self)
 
-    def _check(self, job: dict[str, Any]) -> None:
+    def _refuse_foreign_files(self, overwrite: bool) -> None:
         if not storage.stat(self.job_url):
             names = self._names()
             if others := [name for name in names if name.startswith(_WORK) or not name.startswith(("_", "."))]:
                 raise PnmError(f"{self.url} holds files that pnm did not write, such as {others[0]}; choose another")
-        super()._check(job)
+        super()._refuse_foreign_files(overwrite)
 
     def _refuse_replacing(self) -> None:
         if self.parts():

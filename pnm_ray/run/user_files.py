@@ -18,6 +18,11 @@ def local_files(task: Task) -> dict[str, Path]:
     return {name: Path(value) for name, value in values.items() if value and os.path.exists(value)}
 
 
+def named_paths(task: Task) -> list[str]:
+    """Every file, folder or model that the options name."""
+    return [path for name in task.file_fields if (path := getattr(task, name))]
+
+
 def with_absolute_paths(task: SomeTask) -> SomeTask:
     paths: dict[str, Any] = {name: str(path.absolute()) for name, path in local_files(task).items()}
     return dataclasses.replace(task, **paths) if paths else task
@@ -37,6 +42,10 @@ def content_digest(path: Path) -> str:
         with file.open("rb") as stream:
             digest.update(bytes(file.relative_to(path)) + hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()[:16]
+
+
+def default_options(task: Task) -> dict[str, Any]:
+    return {field.name: field.default for field in dataclasses.fields(task) if field.default is not dataclasses.MISSING}
 
 
 def describe_options(task: Task) -> dict[str, Any]:

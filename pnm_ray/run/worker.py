@@ -18,6 +18,8 @@ from pnm_ray.run.isolation import IsolatedStage
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.rows import FedStage, Feed, RowProcessor, Tally
 
+_TRIAL_ROWS = 8
+
 
 @dataclass(frozen=True)
 class ShardResult:
@@ -40,6 +42,18 @@ class ShardWorker:
         self._layout, self._output, self._feed = layout, output, feed
         self._reader = ShardReader(layout.input_schema, layout.task.required_columns())
         self._processor: RowProcessor | None = None
+
+    def try_out(self, shard: Shard) -> None:
+        """Load the stage and give it rows until one passes, since a stage may load more when it meets a row."""
+        self._processor = RowProcessor(self._layout, FedStage(self._layout.task))
+        rows = storage.outlast_outage(lambda: self._reader.read(shard.pieces))
+        for row in range(min(len(rows), _TRIAL_ROWS)):
+            if not self._processor(rows.slice(row, 1))[1].failures:
+                break
+
+    def writing_to(self, output: Output) -> "ShardWorker":
+        self._output = output
+        return self
 
     def __call__(self, shard: Shard) -> ShardResult:
         output, index, patiently = self._output, shard.index, storage.outlast_outage

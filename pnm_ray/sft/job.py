@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.corpus import storage
 from pnm_ray.corpus.discover import discover
 from pnm_ray.corpus.output import Output
@@ -129,7 +130,9 @@ def _prepare(
     own = dataclasses.replace(
         options, workers=None, gpus=None, overwrite=False, prefix=COLUMN_PREFIX, shard_mb=SHARD_MB
     )
-    summary = run_job(task, source, output.url, own, lambda done, total: progress("prepare", done, total, ""))
+    summary = run_job(
+        task, source, output.url, own, lambda done, total: progress("prepare", done, total, ""), RayExecutor()
+    )
     dataset = Dataset.survey([output.part_url(index) for index in range(summary["shards"])], recipe)
     if not dataset.sizes["train"]:
         example = "".join(f"; for example, {error}" for error in summary["first_errors"][:1])

@@ -179,16 +179,16 @@ def test_a_rerun_resumes_unless_an_audio_file_changed(pnm, tmp_path):
 
 def test_changed_audio_is_noticed_in_any_row_of_a_large_manifest(tmp_path):
     from pnm_ray.align.task import AlignTask
-    from pnm_ray.run.job import plan_job
     from pnm_ray.run.named_files import named_files_version
     from pnm_ray.run.options import RunOptions
+    from pnm_ray.run.plan import plan_job
 
     rows = [{"audio": str(EXAMPLE), "text": TEXT}] * 2000
     rows[1234] = {"audio": save(tmp_path / "a.wav"), "text": TEXT}
     plan = plan_job(AlignTask(), str(write_rows(tmp_path / "in.jsonl", rows)), RunOptions(shard_mb=3e-4), None)
-    before = named_files_version(plan.layout, plan.shards, False)
+    before = named_files_version(plan.layout, plan.shards, map)
     save(tmp_path / "a.wav", SPEECH[:RATE])
-    assert len(plan.shards) > 1000 and named_files_version(plan.layout, plan.shards, False) != before
+    assert len(plan.shards) > 1000 and named_files_version(plan.layout, plan.shards, map) != before
 
 
 def test_a_wrong_audio_folder_is_one_message(pnm, tmp_path):

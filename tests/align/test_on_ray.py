@@ -5,9 +5,11 @@ import pytest
 
 import pnm_ray
 from pnm_ray.align.task import AlignTask
+from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.errors import PnmError
-from pnm_ray.run.job import plan_job, run_job
+from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
+from pnm_ray.run.plan import plan_job
 from tests.align.speech import EXAMPLE, TEXT, read_rows, save, write_rows
 
 
@@ -43,7 +45,13 @@ def test_fed_workers_with_a_shipped_checkpoint_give_the_local_result(tmp_path, c
     rows = [{"audio": str(EXAMPLE), "text": text, "lang": "es"} for text in ("uno dos", "...", "tres")]
     manifest = str(write_rows(tmp_path / "in.jsonl", [*rows, {"audio": str(EXAMPLE), "text": TEXT}]))
     for runner in ("local", "ray"):
-        run_job(AlignTask(model=checkpoint), manifest, f"{tmp_path}/{runner}.jsonl", RunOptions(runner=runner))
+        run_job(
+            AlignTask(model=checkpoint),
+            manifest,
+            f"{tmp_path}/{runner}.jsonl",
+            RunOptions(runner=runner),
+            cluster=RayExecutor(),
+        )
     rows = read_rows(tmp_path / "ray.jsonl")
     assert rows == read_rows(tmp_path / "local.jsonl") and [bool(row["error"]) for row in rows] == [0, 1, 0, 0]
 

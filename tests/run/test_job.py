@@ -112,13 +112,15 @@ def test_other_peoples_files_are_never_replaced(source, tmp_path):
     (tmp_path / "spark").mkdir()
     (tmp_path / "spark/part-00000000.parquet").write_text("theirs")
     (tmp_path / "old.csv").write_text("text\na\n")
+    (tmp_path / "spark/notes").write_text("mine")
     before = snapshot(tmp_path, "*.*")
     for arguments, overwrite, message in [
         ((source, tmp_path / "spark"), False, "did not write"),
         ((source, tmp_path / "spark"), True, "did not write"),
         ((source, tmp_path / "old.csv"), False, "exists"),
+        ((source, tmp_path / "old.csv"), True, "no record"),
         ((tmp_path / "old.csv", tmp_path / "old.csv"), True, "same as INPUT"),
-        ((tmp_path / "old.csv", source), True, "is a file"),
+        ((source, tmp_path / "spark/notes"), True, "is a file"),
     ]:
         with pytest.raises(PnmError, match=message):
             shout(*arguments, overwrite=overwrite)

@@ -13,6 +13,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.kit import dataset
@@ -162,7 +163,9 @@ def _run(task: Task, records: Sequence[Any], work: str, options: RunOptions) -> 
         with storage.open_atomic(source) as sink:
             table = pa.table({RECORD: pa.array(map(orjson.dumps, records), pa.string())})
             pq.write_table(table, sink, row_group_size=_ROW_GROUP)
-    run_job(task, source, result, RunOptions(runner=options.runner, workers=options.workers, gpus=0))
+    run_job(
+        task, source, result, RunOptions(runner=options.runner, workers=options.workers, gpus=0), cluster=RayExecutor()
+    )
     results = []
     for url in sorted(entry.url for entry in storage.list_files(result)):
         if url[len(result) :].startswith("/part-"):
