@@ -14,9 +14,9 @@ import soxr
 import pnm_ray
 from benchmarks.align_hmm_measures import Pocketsphinx, babble, errors, read_rows, samples_of
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
-from pnm_ray.align.audio.clip import Clip
-from pnm_ray.align.audio.reader import AudioReader
-from pnm_ray.align.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.engine import HmmAligner
+from pnm_ray.audio.clip import Clip
+from pnm_ray.audio.reader import AudioReader
 
 
 def accuracy(rows: list[dict], clips: list[np.ndarray], align: Callable) -> tuple[str, ...]:

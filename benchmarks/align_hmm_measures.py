@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 from rapidfuzz.distance import Levenshtein
 
-from pnm_ray.align.records import Alignment, Phone, Word
+from pnm_ray.alignment.records import Alignment, Phone, Word
 
 
 def read_rows(manifest: Path) -> list[dict]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.align_hmm_measures import babble, read_rows, samples_of
 from benchmarks.harness import data_dir, print_table
-from pnm_ray.align.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.engine import HmmAligner
 from pnm_ray.errors import RowError
 
 THRESHOLD = 0.5

@@ -18,12 +18,12 @@ import torch
 
 from benchmarks.align_qwen3_model import REAL_SIZES, random_aligner, reference_align
 from benchmarks.harness import print_table
-from pnm_ray.align.audio.clip import SAMPLE_RATE, Clip, Samples
-from pnm_ray.align.audio.reader import AudioReader
-from pnm_ray.align.qwen3.engine import Qwen3Aligner
-from pnm_ray.align.qwen3.feeder import prepare
-from pnm_ray.align.qwen3.loading import choose_device, load_checkpoint
-from pnm_ray.align.requests import QWEN3, Request
+from pnm_ray.alignment.qwen3.engine import Qwen3Aligner
+from pnm_ray.alignment.qwen3.feeder import prepare
+from pnm_ray.alignment.qwen3.loading import choose_device, load_checkpoint
+from pnm_ray.alignment.requests import QWEN3, Request
+from pnm_ray.audio.clip import SAMPLE_RATE, Clip, Samples
+from pnm_ray.audio.reader import AudioReader
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "speech"
 WORDS_PER_SECOND = 2.7

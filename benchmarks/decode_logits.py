@@ -19,10 +19,10 @@ from flashlight.lib.text.dictionary import Dictionary
 
 import pnm_ray
 from benchmarks.harness import cpu_seconds, print_table, trials
-from pnm_ray.decode.english.lexicon import default_model
-from pnm_ray.decode.lm.files import save_model
-from pnm_ray.evaluate.edits import word_error_rate
-from pnm_ray.label.dictionary import cmudict
+from pnm_ray.evaluation.edits import word_error_rate
+from pnm_ray.lang.en.decoding.lexicon import default_model
+from pnm_ray.lang.en.dictionary import cmudict
+from pnm_ray.ngram.files import save_model
 from pnm_ray.phones import BLANK_ID, SILENCE_ID, parse_ids
 from tests.decode.logits import CLASSES, simulate
 

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 
 import pnm_ray
 from benchmarks.harness import data_dir, print_table, read_lines, read_table, run_process
-from pnm_ray.decode.french.text import join, sentences
-from pnm_ray.evaluate.edits import error_rate
-from pnm_ray.kit.conllu import read_conllu
+from pnm_ray.evaluation.edits import error_rate
 from pnm_ray.kit.records import Sentence, Token
-from pnm_ray.label.french.annotate import annotate
-from pnm_ray.label.french.scoring import pipeline
+from pnm_ray.lang.fr.annotate import annotate
+from pnm_ray.lang.fr.decoding.text import join, sentences
 from pnm_ray.phones import NO_LIAISON
+from pnm_ray.training.tagger.pipeline import pipeline
+from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 TREEBANKS = ("gsd", "sequoia", "rhapsodie")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pnm_ray
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
 from benchmarks.label import peer
-from pnm_ray.kit.conllu import read_conllu
+from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 SENTENCE = "Les enfants de Krzysztof ont mangé 21 pommes à l'école."
 

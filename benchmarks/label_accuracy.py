@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import pnm_ray
 from benchmarks.harness import print_table, read_table
-from pnm_ray.kit.scores import reading_scores
 from pnm_ray.kit.tagger import Tagger
 from pnm_ray.phones import strip_stress
+from pnm_ray.training.tagger.scores import reading_scores
 
 KINDS = {
     "cardinal",

@@ -31,7 +31,7 @@ PLAN = """
 import sys
 from pnm_ray.cluster.data import shard_blocks
 from pnm_ray.corpus.plan import fingerprint
-from pnm_ray.label.task import LabelTask
+from pnm_ray.labelling.task import LabelTask
 from pnm_ray.run.plan import plan_job
 from pnm_ray.run.options import RunOptions
 plan = plan_job(LabelTask(), sys.argv[1], RunOptions(shard_mb=64 / 2**20), None)

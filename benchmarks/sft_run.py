@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pnm_ray
 from benchmarks.harness import PNM, data_dir, print_table, run_process, trials
-from pnm_ray.evaluate.edits import word_error_rate
+from pnm_ray.evaluation.edits import word_error_rate
 
 COLUMNS = ("true", "transformer", "gru")
 # Fewer examples than the first run's, at a lower rate, and in another order.

@@ -20,15 +20,15 @@ import transformers
 
 import pnm_ray
 from benchmarks.harness import print_table, read_lines, trials
-from pnm_ray.sft.converter import Converter
-from pnm_ray.sft.drafts import Acceptance
-from pnm_ray.sft.learner import Learner, with_lora
-from pnm_ray.sft.loading import best_device, fast_dtype, load_causal_lm, load_tokenizer
-from pnm_ray.sft.prepare import split_sentences
-from pnm_ray.sft.prompts import ChatFormat, Example, tidy_phones
-from pnm_ray.sft.recipe import SftRecipe
-from pnm_ray.sft.step import Stepper
-from pnm_ray.sft.vocabulary import extend_model, extend_tokenizer
+from pnm_ray.llm.converter import Converter
+from pnm_ray.llm.drafts import Acceptance
+from pnm_ray.llm.loading import best_device, fast_dtype, load_causal_lm, load_tokenizer
+from pnm_ray.llm.prompts import ChatFormat, Example, tidy_phones
+from pnm_ray.llm.vocabulary import extend_model, extend_tokenizer
+from pnm_ray.training.llm.learner import Learner, with_lora
+from pnm_ray.training.llm.prepare import split_sentences
+from pnm_ray.training.llm.recipe import SftRecipe
+from pnm_ray.training.llm.step import Stepper
 
 DEVICE = best_device()
 RECIPE = SftRecipe()

@@ -1,4 +1,4 @@
-"""Build the default English language model, pnm_ray/decode/data/en_lm.npz. Its sources are in the NOTICE beside it.
+"""Build the default English language model, pnm_ray/lang/en/decoding/data/en_lm.npz. Its sources are in the NOTICE beside it.
 
     pip install pocketsphinx==5.1.1 chitchat-dataset==0.9.0 wordfreq==3.1.1 symspellpy==6.10.1
     python scripts/build_english_lm.py $PNM_DATA
@@ -19,14 +19,14 @@ import numpy as np
 from sphinx_lm import read_sphinx_lm
 
 import pnm_ray
-from pnm_ray.decode.english.lexicon import DEFAULT_MODEL, guess_pronunciations
-from pnm_ray.decode.english.text import sentences
-from pnm_ray.decode.lm.build import Recipe, build_model
-from pnm_ray.decode.lm.combine import from_frequencies, keep, mix, prune
-from pnm_ray.decode.lm.files import load_model, save_model
-from pnm_ray.decode.lm.model import MARKERS, UNKNOWN
-from pnm_ray.label.dictionary import cmudict, read_lexicon
-from pnm_ray.label.shipped import DATA as LABEL_DATA
+from pnm_ray.decoding.build_lm import Recipe, build_model
+from pnm_ray.lang.en.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
+from pnm_ray.lang.en.decoding.text import sentences
+from pnm_ray.lang.en.dictionary import cmudict, read_lexicon
+from pnm_ray.lexicon.shipped import DATA as LABEL_DATA
+from pnm_ray.ngram.combine import from_frequencies, keep, mix, prune
+from pnm_ray.ngram.files import load_model, save_model
+from pnm_ray.ngram.model import MARKERS, UNKNOWN
 from pnm_ray.phones import strip_stress
 
 # Chosen by perplexity on the tuning half of the brain-to-text trials, with more for written text than that asks.

@@ -1,16 +1,16 @@
-"""Build pnm_ray/decode/data/en_speller.npz, which spells words outside the lexicon, from CMUdict.
+"""Build pnm_ray/lang/en/decoding/data/en_speller.npz, which spells words outside the lexicon, from CMUdict.
 
 python scripts/build_english_speller.py
 """
 
-from pnm_ray.decode.english.lexicon import default_model
-from pnm_ray.decode.english.speller import MODEL
-from pnm_ray.decode.lm.combine import prune
-from pnm_ray.decode.lm.estimate import estimate
-from pnm_ray.decode.lm.files import save_model
-from pnm_ray.kit.em import learn_aligner
-from pnm_ray.label.dictionary import cmudict, first
+from pnm_ray.lang.en.decoding.lexicon import default_model
+from pnm_ray.lang.en.decoding.speller import MODEL
+from pnm_ray.lang.en.dictionary import cmudict, first
+from pnm_ray.ngram.combine import prune
+from pnm_ray.ngram.estimate import estimate
+from pnm_ray.ngram.files import save_model
 from pnm_ray.phones import strip_stress
+from pnm_ray.training.tagger.prepare.em import learn_aligner
 
 ORDER = 5
 MAX_NGRAMS = 250_000

@@ -11,15 +11,15 @@ import os
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from pnm_ray.decode.french.lexicon import DEFAULT_MODEL, guess_pronunciations
-from pnm_ray.decode.french.text import sentences
-from pnm_ray.decode.lm.build import HeldOut
-from pnm_ray.decode.lm.combine import from_frequencies, mix, prune
-from pnm_ray.decode.lm.estimate import estimate
-from pnm_ray.decode.lm.files import save_model
-from pnm_ray.kit.conllu import read_conllu
-from pnm_ray.kit.dataset import read_sentences
-from pnm_ray.label.french.lexicon import lexicon
+from pnm_ray.decoding.build_lm import HeldOut
+from pnm_ray.lang.fr.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
+from pnm_ray.lang.fr.decoding.text import sentences
+from pnm_ray.lang.fr.lexicon import lexicon
+from pnm_ray.ngram.combine import from_frequencies, mix, prune
+from pnm_ray.ngram.estimate import estimate
+from pnm_ray.ngram.files import save_model
+from pnm_ray.training.tagger.dataset import read_sentences
+from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 TEST = ("gsd-ud-test", "sequoia-ud-test", "rhapsodie-ud-test")
 SPOKEN = ("rhapsodie", "parisstories")

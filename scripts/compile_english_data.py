@@ -1,4 +1,4 @@
-"""Compile CMUdict, NLTK's tagger and g2p_en's model and homographs into pnm_ray/label/data.
+"""Compile CMUdict, NLTK's tagger and g2p_en's model and homographs into pnm_ray/lang/en/data.
 
     python scripts/compile_english_data.py NLTK_DATA dolly.txt.gz
 
@@ -18,9 +18,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pnm_ray.label.dictionary import cmudict
-from pnm_ray.label.shipped import pack_lines, save_arrays
-from pnm_ray.label.tagger import START_TAGS, WEIGHT_SCALE
+from pnm_ray.lang.en.dictionary import cmudict
+from pnm_ray.lang.en.tagger import START_TAGS, WEIGHT_SCALE
+from pnm_ray.lexicon.shipped import pack_lines, save_arrays
 
 
 def compile_dictionary(nltk_data: Path) -> None:

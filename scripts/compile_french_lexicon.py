@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 
 from pnm_ray.errors import RowError
-from pnm_ray.label.french.convention import VOWELS, conventional, spelling
-from pnm_ray.label.french.lexicon import PATH, VERSION, Sense
-from pnm_ray.label.shipped import pack_lines
+from pnm_ray.lang.fr.convention import VOWELS, conventional, spelling
+from pnm_ray.lang.fr.lexicon import PATH, VERSION, Sense
+from pnm_ray.lexicon.shipped import pack_lines
 from pnm_ray.phones import parse_french
 
 CODE = str.maketrans(

@@ -9,7 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from pnm_ray.align.qwen3.words import KOREAN_STEMS
+from pnm_ray.alignment.qwen3.words import KOREAN_STEMS
 
 if __name__ == "__main__":
     package = Path(sys.argv[1])

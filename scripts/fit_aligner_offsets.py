@@ -14,8 +14,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.align_hmm_measures import read_rows, samples_of
-from pnm_ray.align.hmm.engine import HmmAligner
-from pnm_ray.align.hmm.model import SIDES, write_offsets
+from pnm_ray.alignment.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.model import SIDES, write_offsets
 from pnm_ray.phones import ARPABET
 
 CONSONANTS = ["L R W Y", "M N NG", "P T K CH", "B D G JH", "F S SH TH HH", "V Z ZH DH"]

@@ -15,9 +15,9 @@ import numpy as np
 from scipy import optimize, sparse
 from sklearn.feature_extraction import DictVectorizer
 
-from pnm_ray.decode.english.errors import save_error_model
-from pnm_ray.decode.search.channel import PLACES, ErrorModel, place_in_word
+from pnm_ray.lang.en.decoding.errors import save_error_model
 from pnm_ray.phones import ID_SYMBOLS, SILENCE_ID, VOWELS, parse_ids
+from pnm_ray.search.channel import PLACES, ErrorModel, place_in_word
 
 SIZE = len(ID_SYMBOLS)
 DECODERS = ("gru", "transformer")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from pnm_ray.decode.lm.arpa import assemble
-from pnm_ray.decode.lm.model import MARKERS
+from pnm_ray.ngram.arpa import assemble
+from pnm_ray.ngram.model import MARKERS
 
 MAGIC = b"Trie Language Model"
 # Its logarithms have the base 1.0001.

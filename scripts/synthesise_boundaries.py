@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pnm_ray.label.dictionary import cmudict
+from pnm_ray.lang.en.dictionary import cmudict
 
 VOICES = ("kal", "ked")
 SAY = """

@@ -1,4 +1,4 @@
-"""Train the homograph model, print its held-out scores, and write it to pnm_ray/label/data.
+"""Train the homograph model, print its held-out scores, and write it to pnm_ray/lang/en/data.
 
     python -m scripts.train_homographs DATA/english
 
@@ -15,10 +15,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from pnm_ray.label.bulk.pieces import Pieces
-from pnm_ray.label.shipped import pack_lines, save_arrays
-from pnm_ray.label.spoken.homographs import FILE, SLOTS, Evidence, Homographs
-from pnm_ray.label.spoken.pronounce import without_stress
+from pnm_ray.lang.en.spoken.homographs import FILE, SLOTS, Evidence, Homographs
+from pnm_ray.lang.en.spoken.pronounce import without_stress
+from pnm_ray.lexicon.shipped import pack_lines, save_arrays
+from pnm_ray.text.pieces import Pieces
 from scripts.homographs.gaps import HIDDEN, as_transcript, cut, train_gaps
 from scripts.homographs.inventory import Example, Sense, read_inventory, read_sentences, read_wikipedia, word_of
 

@@ -82,7 +82,7 @@ def s3_endpoint():
 @pytest.fixture
 def bucket(s3_endpoint, monkeypatch):
     """The s3:// URL of a new, empty bucket on a loopback server."""
-    from pnm_ray.corpus import storage
+    from pnm_ray import storage
 
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3_endpoint)
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test-key-id")

@@ -11,7 +11,7 @@ import psutil
 
 from benchmarks.drills.site import BUCKET, Site, dolly
 from benchmarks.harness import PNM, run_process
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from tests.loopback import wait_for
 
 CORPUS = f"{BUCKET}/corpus"

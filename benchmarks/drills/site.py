@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.harness import PNM, data_dir
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from tests.loopback import LoopbackCluster, free_port, kill_tree, wait_for
 
 BUCKET = "s3://drills"

@@ -45,8 +45,8 @@ def command(
     batch_mb: Annotated[float, _qwen3("Memory for a batch's activations. It halves when memory runs out.")] = 2048,
 ) -> Any:
     """Give each word and phone of a transcript its time in the audio."""
-    from pnm_ray.align.export.run import parse_formats, refuse_losing_corrections
-    from pnm_ray.align.task import AlignTask
+    from pnm_ray.alignment.export.run import parse_formats, refuse_losing_corrections
+    from pnm_ray.alignment.task import AlignTask
 
     formats = parse_formats(export, output)
     if output and output != "-":
@@ -70,7 +70,7 @@ def command(
 
 
 def _export(formats: list[str], output: str) -> None:
-    from pnm_ray.align.export.run import export
+    from pnm_ray.alignment.export.run import export
 
     with progress_bar("export") as progress:
         report = export(output, formats, progress)

@@ -30,11 +30,11 @@ def train(
     input_format: InputFormat = None,
 ) -> None:
     """Learn from audio and transcripts alone; no times are needed. Rerun it to resume."""
-    from pnm_ray.align.hmm.train.job import train_aligner
-    from pnm_ray.align.hmm.train.recipe import AlignerRecipe
-    from pnm_ray.align.task import AlignTask
-    from pnm_ray.recipes import load_recipe
+    from pnm_ray.alignment.task import AlignTask
     from pnm_ray.run.summary import too_many_failed
+    from pnm_ray.training.aligner.job import train_aligner
+    from pnm_ray.training.aligner.recipe import AlignerRecipe
+    from pnm_ray.training.recipes import load_recipe
 
     chosen = load_recipe(AlignerRecipe, recipe, settings or (), {"steps": max_steps})
     task = AlignTask(

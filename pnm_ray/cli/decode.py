@@ -49,7 +49,7 @@ def _decode(
     draft: Draft = None,
 ) -> "Task":
     """Turn phones or CTC logits (.npy, .npz or a column) into text."""
-    from pnm_ray.decode.api import decode_task
+    from pnm_ray.decoding.api import decode_task
 
     return decode_task(
         language=language,
@@ -72,7 +72,7 @@ def _decode(
 def command(source: str, output: str | None, **options: Any) -> None:
     if not options["submission"]:
         return _decode(source, output, **options)
-    from pnm_ray.decode.submission import claim_submission, write_submission
+    from pnm_ray.decoding.submission import claim_submission, write_submission
 
     target = claim_submission(options["submission"], [source, output, options["lm"], options["lexicon"]])
     with tempfile.TemporaryDirectory() as folder:

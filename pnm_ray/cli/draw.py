@@ -17,7 +17,7 @@ def command(
     audio_root: Annotated[str | None, typer.Option(help="Where relative audio paths start, if it has moved.")] = None,
 ) -> None:
     """Draw an aligned row: its spectrogram, words and phones."""
-    from pnm_ray.align.draw import draw
+    from pnm_ray.reporting.draw import draw
 
     for note in draw(output, picture, row=row, row_id=row_id, start=start, end=end, audio_root=audio_root):
         say(note)

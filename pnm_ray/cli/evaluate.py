@@ -44,7 +44,7 @@ def command(
     input_format: InputFormat = None,
 ) -> None:
     """Score text or phones against references: PER, WER, CER and exact match."""
-    from pnm_ray.evaluate.api import Scoring, evaluate_files
+    from pnm_ray.evaluation.api import Scoring, evaluate_files
     from pnm_ray.run.stream import spooled
 
     scoring = Scoring(kind=kind, language=language, verbatim=verbatim, per=per, confusions=confusions)

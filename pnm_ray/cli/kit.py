@@ -39,7 +39,7 @@ def prepare(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Align lexicons letter to phone, give treebanks their phones, and split both."""
-    from pnm_ray.kit.prepare import job
+    from pnm_ray.training.tagger.prepare import job
 
     sources = job.Sources(
         lexicons=lexicon,
@@ -75,9 +75,9 @@ def train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train on the lexicon, then on the sentences. Rerun it to resume."""
-    from pnm_ray.kit.train import job
-    from pnm_ray.kit.train.recipe import KitRecipe
-    from pnm_ray.recipes import load_recipe
+    from pnm_ray.training.recipes import load_recipe
+    from pnm_ray.training.tagger import job
+    from pnm_ray.training.tagger.recipe import KitRecipe
 
     chosen = load_recipe(KitRecipe, recipe, settings or (), {"direction": direction})
     options = RunOptions(runner=runner, workers=workers, gpus=gpus, overwrite=overwrite)
@@ -96,7 +96,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Score a model on held-out words and sentences: alone and in the full pipeline, seen and unseen words apart."""
-    from pnm_ray.kit.evaluate import evaluate
+    from pnm_ray.training.tagger.evaluate import evaluate
 
     results = evaluate(data, model, split, runtime)
     if as_json:
@@ -115,7 +115,7 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a trained model as INT8 ONNX and JSON weights, with its vocabulary and tables."""
-    from pnm_ray.kit import export
+    from pnm_ray.training.tagger import export
 
     for name, size in export.export(model, output, overwrite)["bytes"].items():
         say(f"{size / 1e6:6.2f} MB {name}")

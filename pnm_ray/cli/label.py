@@ -33,7 +33,7 @@ def command(
     draft: Draft = None,
 ) -> "Task":
     """Turn text into phones."""
-    from pnm_ray.label.api import label_task
+    from pnm_ray.labelling.api import label_task
 
     return label_task(
         language=language,

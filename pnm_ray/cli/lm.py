@@ -32,7 +32,7 @@ def build(
     input_format: InputFormat = None,
 ) -> None:
     """Build a Kneser-Ney model from text."""
-    from pnm_ray.decode.lm.build import Recipe, build_file, parse_share
+    from pnm_ray.decoding.build_lm import Recipe, build_file, parse_share
 
     recipe = Recipe(
         language=language,

@@ -50,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _describe(error: Exception) -> str:
-    from pnm_ray.corpus import storage
+    from pnm_ray import storage
 
     if isinstance(error, PnmError | OSError) or storage.is_store_error(error):
         return storage.redact(f"pnm: {error}")

@@ -37,8 +37,8 @@ def command(
     """Fine-tune one language model for text-to-phoneme and phoneme-to-text."""
     from pnm_ray.run.stream import spooled
     from pnm_ray.run.summary import too_many_failed
-    from pnm_ray.sft.job import run_training
-    from pnm_ray.sft.recipe import choose_recipe
+    from pnm_ray.training.llm.job import run_training
+    from pnm_ray.training.llm.recipe import choose_recipe
 
     flags = {"model": model, "max_steps": max_steps, "text_column": text_column, "phonemes_column": phonemes_column}
     chosen = choose_recipe(recipe, settings or (), flags, noise)

@@ -19,9 +19,9 @@ import ray
 import ray.data
 from ray.exceptions import RayError
 
+from pnm_ray import storage
 from pnm_ray.cluster.session import can_have_gpus, connect, worker_slots
 from pnm_ray.cluster.shipping import AwsSettings, ShippedTask, not_shared, original_error
-from pnm_ray.corpus import storage
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.errors import PnmError

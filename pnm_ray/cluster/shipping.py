@@ -11,7 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayTaskError
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.run.user_files import content_digest, local_files, members
 from pnm_ray.task import Task

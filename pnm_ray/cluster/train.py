@@ -22,14 +22,14 @@ from ray.train.v2.api.config import LoggingConfig
 from ray.util.queue import Queue
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from pnm_ray import storage
 from pnm_ray.cluster.session import can_have_gpus, worker_slots
 from pnm_ray.cluster.shipping import AwsSettings, Parcel, not_shared
-from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.run.options import RunOptions
+from pnm_ray.run.train_context import Loop, OnReport
 from pnm_ray.run.train_output import TrainOutput
 from pnm_ray.run.train_worker import run_rank
-from pnm_ray.training import Loop, OnReport
 
 # Failures in a row, with no new checkpoint between them, after which a run gives up.
 MAX_FAILURES = 3

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 
 # Records of pnm, Spark, Delta and archivers, and hidden files. Nobody expects them to be read.
 _BOOKKEEPING = re.compile(

@@ -8,7 +8,8 @@ from typing import IO
 
 import pyarrow as pa
 
-from pnm_ray.corpus import storage, streams
+from pnm_ray import storage
+from pnm_ray.corpus import streams
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.errors import PnmError
 

@@ -8,7 +8,8 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from pnm_ray.corpus import clutter, storage
+from pnm_ray import storage
+from pnm_ray.corpus import clutter
 from pnm_ray.errors import PnmError
 
 FORMATS = {

@@ -15,7 +15,8 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from pnm_ray.corpus import job_record, output_names, storage
+from pnm_ray import storage
+from pnm_ray.corpus import job_record, output_names
 from pnm_ray.corpus.discover import UNFINISHED_MARKER
 from pnm_ray.corpus.job_record import JobRecord, read_json
 from pnm_ray.corpus.ownership import StampingSink, is_unchanged, refusal

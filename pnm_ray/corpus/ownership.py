@@ -20,7 +20,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Any, BinaryIO
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.errors import PnmError
 
 FORMAT_VERSION = 1

@@ -11,7 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from pnm_ray.corpus import columnar, delimited, storage
+from pnm_ray import storage
+from pnm_ray.corpus import columnar, delimited
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.corpus.schema import unify
 from pnm_ray.corpus.survey import TEXT_SCHEMA, Piece, Span, Survey, group_spans, survey_spans

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pnm_ray import storage
 from pnm_ray.buffers import int_array, strings_of
-from pnm_ray.corpus import columnar, storage, streams
+from pnm_ray.corpus import columnar, streams
 from pnm_ray.corpus.delimited import Dialect, parse_delimited
 from pnm_ray.corpus.discover import InputFile, discover
 from pnm_ray.corpus.jsonl import parse_jsonl

@@ -12,7 +12,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from pnm_ray.corpus import json_documents, storage
+from pnm_ray import storage
+from pnm_ray.corpus import json_documents
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.errors import PnmError
 

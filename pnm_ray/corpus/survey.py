@@ -10,7 +10,8 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
-from pnm_ray.corpus import columnar, delimited, storage, streams
+from pnm_ray import storage
+from pnm_ray.corpus import columnar, delimited, streams
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.corpus.jsonl import parse_jsonl
 from pnm_ray.corpus.schema import unify

@@ -88,7 +88,7 @@ class ModelFolder:
     def read(self, name: str) -> bytes:
         url = f"{self.url}/{name}"
         if "://" in url:
-            from pnm_ray.kit.files import read_bytes
+            from pnm_ray.files import read_bytes
 
             return read_bytes(url)
         try:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.run.executor import Executor, asked_for, repays_cluster

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.corpus.plan import OrderedMap, Shard
 from pnm_ray.corpus.read import ShardReader
 from pnm_ray.run.layout import Layout

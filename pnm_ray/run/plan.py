@@ -4,8 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pnm_ray import provenance
-from pnm_ray.corpus import storage
+from pnm_ray import provenance, storage
 from pnm_ray.corpus.discover import discover, normal_encoding
 from pnm_ray.corpus.job_record import JobRecord
 from pnm_ray.corpus.output import Output

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_PLACE
 from pnm_ray.errors import PnmError, RowError
 from pnm_ray.faults import MachineFault, is_machine_fault, is_out_of_memory

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pnm_ray import storage
 from pnm_ray.cluster.session import on_cluster
-from pnm_ray.corpus import storage
 from pnm_ray.corpus.ownership import Reads
 from pnm_ray.errors import PnmError, require_extra
 from pnm_ray.run.options import RunOptions
+from pnm_ray.run.train_context import Loop, OnReport
 from pnm_ray.run.train_output import History, TrainOutput, copy_folder
 from pnm_ray.run.train_worker import run_rank
 from pnm_ray.run.user_files import content_digest
-from pnm_ray.training import Loop, OnReport
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.corpus.discover import UNFINISHED_MARKER
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.output_names import refuse_job_folder

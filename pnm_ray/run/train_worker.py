@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
+from pnm_ray.run.train_context import Loop, OnReport, TrainContext
 from pnm_ray.run.train_output import TrainOutput
-from pnm_ray.training import Loop, OnReport, TrainContext
 
 
 def run_rank(

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.task import Task
 
 SomeTask = TypeVar("SomeTask", bound=Task)

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.corpus.read import ShardReader

@@ -10,11 +10,11 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors import safe_open
 
-from pnm_ray.label.bulk.pieces import Pieces, Splitter
-from pnm_ray.label.shipped import pack_lines
-from pnm_ray.label.spoken.homographs import NEAR, SLOTS, Words
-from pnm_ray.label.spoken.scanner import Scanner, split_key
-from pnm_ray.label.tagger import tagger
+from pnm_ray.lang.en.spoken.homographs import NEAR, SLOTS, Words
+from pnm_ray.lang.en.spoken.scanner import Scanner, split_key
+from pnm_ray.lang.en.tagger import tagger
+from pnm_ray.lexicon.shipped import pack_lines
+from pnm_ray.text.pieces import Pieces, Splitter
 
 VECTOR_SOURCE = "google-bert/bert-base-uncased"
 PRETRAINED, WIDTH, HIDDEN, SENSES = 128, 32, 128, 64

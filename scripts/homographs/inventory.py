@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from pnm_ray.label.dictionary import cmudict
-from pnm_ray.label.exact.g2p_en import homographs as g2p_en_homographs
-from pnm_ray.label.spoken.morphology import with_clitic
-from pnm_ray.label.spoken.pronounce import without_stress
+from pnm_ray.lang.en.dictionary import cmudict
+from pnm_ray.lang.en.exact.g2p_en import homographs as g2p_en_homographs
+from pnm_ray.lang.en.spoken.morphology import with_clitic
+from pnm_ray.lang.en.spoken.pronounce import without_stress
 
 HERE = Path(__file__).parent
 _SLOTS = {"nou": ("NN", "NNP"), "adj": ("JJ",), "vrb": ("VB",), "geo": ("NNP",), "nam": ("NNP",)}

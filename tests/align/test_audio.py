@@ -4,9 +4,9 @@ import os
 import numpy as np
 import pytest
 
-from pnm_ray.align.audio.clip import Clip, to_samples, to_source
-from pnm_ray.align.audio.reader import AudioReader
-from pnm_ray.corpus import storage
+from pnm_ray import storage
+from pnm_ray.audio.clip import Clip, to_samples, to_source
+from pnm_ray.audio.reader import AudioReader
 from pnm_ray.errors import RowError
 from tests.align.speech import RATE, SECONDS, SPEECH, encoded, silence, video
 

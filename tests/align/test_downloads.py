@@ -10,7 +10,7 @@ import threading
 
 import pytest
 
-from pnm_ray.align.audio import fetch
+from pnm_ray.audio import fetch
 from pnm_ray.errors import RowError
 from tests.align.speech import EXAMPLE, TEXT, reason, times, write_rows
 

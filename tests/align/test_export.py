@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from praatio.textgrid import openTextgrid
 
-from pnm_ray.align.export import subtitles
-from pnm_ray.align.export.folder import ExportFolder
-from pnm_ray.align.export.recordings import Recording, Segment, safe_name
-from pnm_ray.align.export.textgrid import textgrid
-from pnm_ray.align.records import Alignment, Word
-from pnm_ray.corpus import storage
+from pnm_ray import storage
+from pnm_ray.alignment.export import subtitles
+from pnm_ray.alignment.export.folder import ExportFolder
+from pnm_ray.alignment.export.recordings import Recording, Segment, safe_name
+from pnm_ray.alignment.export.textgrid import textgrid
+from pnm_ray.alignment.records import Alignment, Word
 from tests.align.speech import EXAMPLE, RATE, SECONDS, SPEECH, TEXT, encoded, read_rows, save, times, write_rows
 
 ALL = ("--export", "textgrid,ctm,srt,vtt,lhotse")

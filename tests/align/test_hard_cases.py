@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pnm_ray.align.task import AlignTask
+from pnm_ray.alignment.task import AlignTask
 from pnm_ray.run.job import run_job
 from tests.align.speech import (
     EXAMPLE,

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pnm_ray
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.errors import PnmError, RowError
 from tests.align.speech import (
     EXAMPLE,
@@ -178,7 +178,7 @@ def test_a_rerun_resumes_unless_an_audio_file_changed(pnm, tmp_path):
 
 
 def test_changed_audio_is_noticed_in_any_row_of_a_large_manifest(tmp_path):
-    from pnm_ray.align.task import AlignTask
+    from pnm_ray.alignment.task import AlignTask
     from pnm_ray.run.named_files import named_files_version
     from pnm_ray.run.options import RunOptions
     from pnm_ray.run.plan import plan_job

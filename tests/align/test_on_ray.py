@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 import pnm_ray
-from pnm_ray.align.task import AlignTask
+from pnm_ray.alignment.task import AlignTask
 from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.errors import PnmError
 from pnm_ray.run.job import run_job

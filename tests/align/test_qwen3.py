@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 import pnm_ray
 from benchmarks.align_qwen3_model import reference_align
-from pnm_ray.align.qwen3 import timestamps
-from pnm_ray.align.qwen3.loading import load_checkpoint
-from pnm_ray.align.qwen3.mels import log_mels
-from pnm_ray.align.qwen3.network import Network
-from pnm_ray.align.qwen3.words import _korean_stems, split_words
+from pnm_ray.alignment.qwen3 import timestamps
+from pnm_ray.alignment.qwen3.loading import load_checkpoint
+from pnm_ray.alignment.qwen3.mels import log_mels
+from pnm_ray.alignment.qwen3.network import Network
+from pnm_ray.alignment.qwen3.words import _korean_stems, split_words
 from pnm_ray.errors import PnmError
 from tests.align.speech import EXAMPLE, RATE, SPEECH, TEXT, reason, save, silence, times, write_rows
 
@@ -201,5 +201,7 @@ def test_checkpoints_that_would_give_random_times_are_refused(checkpoint, tmp_pa
 
 
 def test_the_feeder_and_the_default_engine_load_no_torch():
-    code = "import sys, pnm_ray, pnm_ray.align.qwen3.feeder; pnm_ray.align(sys.argv[1]); print('torch' in sys.modules)"
+    code = (
+        "import sys, pnm_ray, pnm_ray.alignment.qwen3.feeder; pnm_ray.align(sys.argv[1]); print('torch' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-c", code, EXAMPLE], text=True).strip() == "False"

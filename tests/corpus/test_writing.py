@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from tests.toy import read_parts, shout
 
 TEXTS = ["007", "nan", "", 'a "b", c\td', "two\r\nlines", "- a list item", "@name hello", "-3"]

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import pnm_ray
-from pnm_ray.decode.lm.combine import mix, prune
-from pnm_ray.decode.lm.estimate import estimate
-from pnm_ray.decode.lm.files import load_model, save_model
-from pnm_ray.decode.lm.model import START
+from pnm_ray.ngram.combine import mix, prune
+from pnm_ray.ngram.estimate import estimate
+from pnm_ray.ngram.files import load_model, save_model
+from pnm_ray.ngram.model import START
 from tests.sft.tiny import build_tiny_qwen3, sentences
 
 ARPA = """\\data\\
@@ -71,8 +71,8 @@ def test_a_model_built_from_a_corpus_changes_the_reading(pnm, tmp_path):
 def test_rescoring_gives_each_sentence_the_models_own_score(tmp_path):
     import torch
 
-    from pnm_ray.decode.rescore.scorer import SentenceScorer
-    from pnm_ray.sft.loading import load_causal_lm
+    from pnm_ray.decoding.rescore.scorer import SentenceScorer
+    from pnm_ray.llm.loading import load_causal_lm
 
     model, tokenizer = load_causal_lm(build_tiny_qwen3(tmp_path), "cpu", torch.float32)
     groups = [["the cat sat", "the cat ran home", "a dog"], ["we see it"]]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.evaluate.edits import word_error_rate
+from pnm_ray.evaluation.edits import word_error_rate
 
 SENTENCE = "i know they want to write a letter for their two sons"
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.evaluate.edits import bootstrap_interval, confusions, edit_distances
-from pnm_ray.evaluate.words import scored_words
+from pnm_ray.evaluation.edits import bootstrap_interval, confusions, edit_distances
+from pnm_ray.evaluation.words import scored_words
 
 
 def counts(result):

@@ -1,9 +1,9 @@
 import pytest
 
-from pnm_ray.kit.conllu import read_conllu
 from pnm_ray.kit.records import Entry, Sentence, Token
-from pnm_ray.label.french.annotate import annotate, convention
-from pnm_ray.label.french.scoring import pipeline
+from pnm_ray.lang.fr.annotate import annotate, convention
+from pnm_ray.training.tagger.pipeline import pipeline
+from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 
 def sentence(text, tagged):

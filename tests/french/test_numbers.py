@@ -1,9 +1,9 @@
 import pytest
 
-from pnm_ray.decode.french.text import join, sentences
-from pnm_ray.label.french import abbreviations, units
-from pnm_ray.label.french.numbers import cardinal, ordinal
-from pnm_ray.label.french.words import Pronouncer
+from pnm_ray.lang.fr import abbreviations, units
+from pnm_ray.lang.fr.decoding.text import join, sentences
+from pnm_ray.lang.fr.numbers import cardinal, ordinal
+from pnm_ray.lang.fr.words import Pronouncer
 
 READINGS = {
     "0, 17, 21, 71, 80, 81, 99": "zéro dix-sept vingt et un soixante et onze quatre-vingts quatre-vingt-un "

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 import soundfile
 
-from pnm_ray.align.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.engine import HmmAligner
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "speech.flac"
 

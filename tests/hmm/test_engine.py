@@ -10,11 +10,11 @@ import pytest
 import soxr
 
 from benchmarks.align_hmm_measures import babble, errors, read_rows, samples_of
-from pnm_ray.align.hmm import model
-from pnm_ray.align.hmm.engine import HmmAligner
-from pnm_ray.align.hmm.features import mel_amplitudes
-from pnm_ray.align.hmm.train.augment import music
+from pnm_ray.alignment.hmm import model
+from pnm_ray.alignment.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.features import mel_amplitudes
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.training.aligner.augment import music
 
 RATE = 16_000
 OTHER_TEXT = "Seven yellow lizards were quietly eating mushrooms under the kitchen window when my uncle came home."
@@ -170,7 +170,7 @@ def test_a_bad_model_folder_is_explained(tmp_path, name, content, message):
 
 
 def test_aligning_imports_no_torch():
-    code = "from pnm_ray.align.hmm.engine import *; HmmAligner().align('a', [np.ones(8000, 'f')]); import sys; "
+    code = "from pnm_ray.alignment.hmm.engine import *; HmmAligner().align('a', [np.ones(8000, 'f')]); import sys; "
     subprocess.run([sys.executable, "-c", code + "assert not {'torch', 'onnx', 'ray'} & set(sys.modules)"], check=True)
 
 

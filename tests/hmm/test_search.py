@@ -6,12 +6,12 @@ import itertools
 import numpy as np
 import pytest
 
-from pnm_ray.align.hmm import boundaries, viterbi
-from pnm_ray.align.hmm.anchors import find_band
-from pnm_ray.align.hmm.graph import build_graph
-from pnm_ray.align.hmm.search import edges_of, search
-from pnm_ray.align.hmm.states import CLASSES, FILLER, FIRST_STATE, NAT, PAUSE, PHONE_OF, to_costs
-from pnm_ray.align.hmm.viterbi import Band, Penalties, best_path
+from pnm_ray.alignment.hmm import boundaries, viterbi
+from pnm_ray.alignment.hmm.anchors import find_band
+from pnm_ray.alignment.hmm.graph import build_graph
+from pnm_ray.alignment.hmm.search import edges_of, search
+from pnm_ray.alignment.hmm.states import CLASSES, FILLER, FIRST_STATE, NAT, PAUSE, PHONE_OF, to_costs
+from pnm_ray.alignment.hmm.viterbi import Band, Penalties, best_path
 from pnm_ray.phones import ARPABET
 
 

@@ -7,24 +7,24 @@ import pytest
 import soundfile
 import torch
 
-from pnm_ray.align.hmm.engine import HmmAligner
-from pnm_ray.align.hmm.features import HOP, mel_amplitudes, normalise
-from pnm_ray.align.hmm.graph import build_graph
-from pnm_ray.align.hmm.model import NETWORK_FILE, SHIPPED, Scorer
-from pnm_ray.align.hmm.states import CLASSES, NAT, PAUSE
-from pnm_ray.align.hmm.train.augment import Augmenter
-from pnm_ray.align.hmm.train.corpus import Corpus
-from pnm_ray.align.hmm.train.job import train_aligner
-from pnm_ray.align.hmm.train.labels import IGNORED, Labels, label_clip
-from pnm_ray.align.hmm.train.network import Network, from_onnx, to_onnx
-from pnm_ray.align.hmm.train.recipe import AlignerRecipe, Augmentation
-from pnm_ray.align.hmm.transcript import to_transcript
-from pnm_ray.align.hmm.viterbi import Penalties
-from pnm_ray.align.task import AlignTask
-from pnm_ray.corpus import storage
-from pnm_ray.label.spoken.aloud import Reader
-from pnm_ray.recipes import load_recipe
+from pnm_ray import storage
+from pnm_ray.alignment.hmm.engine import HmmAligner
+from pnm_ray.alignment.hmm.features import HOP, mel_amplitudes, normalise
+from pnm_ray.alignment.hmm.graph import build_graph
+from pnm_ray.alignment.hmm.model import NETWORK_FILE, SHIPPED, Scorer
+from pnm_ray.alignment.hmm.states import CLASSES, NAT, PAUSE
+from pnm_ray.alignment.hmm.transcript import to_transcript
+from pnm_ray.alignment.hmm.viterbi import Penalties
+from pnm_ray.alignment.task import AlignTask
+from pnm_ray.lang.aloud import Reader
 from pnm_ray.run.options import RunOptions
+from pnm_ray.training.aligner.augment import Augmenter
+from pnm_ray.training.aligner.corpus import Corpus
+from pnm_ray.training.aligner.job import train_aligner
+from pnm_ray.training.aligner.labels import IGNORED, Labels, label_clip
+from pnm_ray.training.aligner.network import Network, from_onnx, to_onnx
+from pnm_ray.training.aligner.recipe import AlignerRecipe, Augmentation
+from pnm_ray.training.recipes import load_recipe
 
 SMALL = ("--set", "batch_seconds=5", "--gpus", "0")
 

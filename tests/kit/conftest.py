@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from pnm_ray.kit.export import export
-from pnm_ray.kit.prepare.job import Sources, prepare
-from pnm_ray.kit.train.job import train
-from pnm_ray.kit.train.recipe import KitRecipe
 from pnm_ray.run.options import RunOptions
+from pnm_ray.training.tagger.export import export
+from pnm_ray.training.tagger.job import train
+from pnm_ray.training.tagger.prepare.job import Sources, prepare
+from pnm_ray.training.tagger.recipe import KitRecipe
 
 SOUNDS = {"ch": "ʃ", "p": "p", "t": "t", "l": "l", "x": "k s", "a": "a", "i": "i", "ou": "u"}
 SMALL = {"hidden": 24, "embedding": 16, "layers": 2, "dropout": 0.0, "learning_rate": 0.02, "batch": 64}

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.evaluate import evaluate
 from pnm_ray.kit.folder import NAMES, SHIPPED
 from pnm_ray.kit.records import Token
-from pnm_ray.kit.scores import reading_scores, tag_scores
 from pnm_ray.kit.tagger import Tagger
+from pnm_ray.training.tagger.evaluate import evaluate
+from pnm_ray.training.tagger.scores import reading_scores, tag_scores
 
 SENTENCES = {
     "g2p": [["lu", "chapis"], ["il", "chapis"], ["taxou"]],

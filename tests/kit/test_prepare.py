@@ -3,12 +3,12 @@ import json
 import pytest
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.conllu import read_conllu
-from pnm_ray.kit.lexicons import read_lexicon
-from pnm_ray.kit.prepare.job import prepare
 from pnm_ray.kit.records import Entry
-from pnm_ray.label.french.annotate import convention
+from pnm_ray.lang.fr.annotate import convention
+from pnm_ray.lexicon.formats import read_lexicon
 from pnm_ray.run.options import RunOptions
+from pnm_ray.training.tagger.prepare.conllu import read_conllu
+from pnm_ray.training.tagger.prepare.job import prepare
 
 LEXICONS = {
     "Lexique": ("ortho\tphon\tlemme\tcgram\nchants\tS@\tchant\tNOM\n", ("ʃ", "ɑ̃")),

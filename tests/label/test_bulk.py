@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 
 import pnm_ray
-from pnm_ray.label.bulk import stage as bulk
-from pnm_ray.label.task import LabelTask
+from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang import labeller as bulk
 
 
 @pytest.mark.parametrize("options", [{}, {"words": True}, {"rules": "g2p_en"}, {"language": "fr"}])

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.phones import ARPABET
 
 ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()

@@ -5,8 +5,7 @@ import json
 import pyarrow.parquet as pq
 import pytest
 
-from pnm_ray import provenance
-from pnm_ray.corpus import storage
+from pnm_ray import provenance, storage
 from pnm_ray.errors import PnmError
 from tests.run.test_job import SMALL, interrupt, snapshot
 from tests.toy import Shout, numbered_lines, read_parts, shout

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from pnm_ray import storage
 from pnm_ray.corpus import output as output_module
-from pnm_ray.corpus import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions

@@ -9,16 +9,16 @@ import pytest
 
 from pnm_ray import label
 from pnm_ray.errors import PnmError
-from pnm_ray.evaluate.edits import error_rate
+from pnm_ray.evaluation.edits import error_rate
+from pnm_ray.llm.prompts import ChatFormat, tidy_phones
+from pnm_ray.llm.vocabulary import extend_tokenizer
 from pnm_ray.phones import TOKENS, parse_ids
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
-from pnm_ray.sft import dataset as datasets
-from pnm_ray.sft.noise import corrupt
-from pnm_ray.sft.prepare import PairsTask, text_key
-from pnm_ray.sft.prompts import ChatFormat, tidy_phones
-from pnm_ray.sft.recipe import SftRecipe, choose_recipe
-from pnm_ray.sft.vocabulary import extend_tokenizer
+from pnm_ray.training.llm import dataset as datasets
+from pnm_ray.training.llm.noise import corrupt
+from pnm_ray.training.llm.prepare import PairsTask, text_key
+from pnm_ray.training.llm.recipe import SftRecipe, choose_recipe
 from tests.sft.tiny import sentences, tiny_tokenizer
 
 

@@ -13,14 +13,14 @@ import torch
 
 import pnm_ray
 from pnm_ray.errors import PnmError
+from pnm_ray.llm import generate
+from pnm_ray.llm.choosing import sample
+from pnm_ray.llm.converter import Converter
+from pnm_ray.llm.drafts import realign
+from pnm_ray.llm.loading import load_causal_lm
+from pnm_ray.llm.sampling import Sampling
+from pnm_ray.llm.vocabulary import extend_model
 from pnm_ray.phones import TOKENS
-from pnm_ray.sft import generate
-from pnm_ray.sft.choosing import sample
-from pnm_ray.sft.converter import Converter
-from pnm_ray.sft.drafts import realign
-from pnm_ray.sft.loading import load_causal_lm
-from pnm_ray.sft.sampling import Sampling
-from pnm_ray.sft.vocabulary import extend_model
 from tests.sft.tiny import sentences
 
 KNOWN = ["red fish", "the cat", "go", "my dog"]
@@ -50,7 +50,7 @@ def plain_greedy(model, answer, allowed, stop):
 
 @pytest.mark.parametrize("which", ["trained", "untrained"])
 def test_any_draft_and_batch_gives_plain_greedy_decoding(request, monkeypatch, which):
-    monkeypatch.setattr("pnm_ray.sft.loading.fast_dtype", lambda _: torch.float32)
+    monkeypatch.setattr("pnm_ray.llm.loading.fast_dtype", lambda _: torch.float32)
     monkeypatch.setitem(generate._CAPACITIES, "cpu", generate._Capacity(5, 1000, 16))
     folder = request.getfixturevalue(which)
     converter, (model, _) = Converter.load(str(folder)), load_causal_lm(folder)

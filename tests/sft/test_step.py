@@ -5,14 +5,14 @@ import torch
 import torch.nn.functional as F
 
 from pnm_ray.errors import PnmError
-from pnm_ray.sft import loss
-from pnm_ray.sft.learner import Learner, with_lora
-from pnm_ray.sft.loading import load_causal_lm
-from pnm_ray.sft.packing import Pack
-from pnm_ray.sft.prompts import ChatFormat
-from pnm_ray.sft.recipe import SftRecipe
-from pnm_ray.sft.step import Stepper, own_share, passes
-from pnm_ray.sft.vocabulary import extend_model
+from pnm_ray.llm.loading import load_causal_lm
+from pnm_ray.llm.packing import Pack
+from pnm_ray.llm.prompts import ChatFormat
+from pnm_ray.llm.vocabulary import extend_model
+from pnm_ray.training.llm import loss
+from pnm_ray.training.llm.learner import Learner, with_lora
+from pnm_ray.training.llm.recipe import SftRecipe
+from pnm_ray.training.llm.step import Stepper, own_share, passes
 from tests.sft.tiny import build_tiny_qwen3
 
 

@@ -10,11 +10,11 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import pnm_ray
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.errors import PnmError
+from pnm_ray.llm.loading import load_causal_lm
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_output import copy_folder
-from pnm_ray.sft.loading import load_causal_lm
 from tests.sft.tiny import build_tiny_qwen3, chat_prompt, train
 
 

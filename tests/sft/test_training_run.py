@@ -7,7 +7,7 @@ import signal
 import pytest
 import ray.cloudpickle
 
-from pnm_ray.corpus import storage
+from pnm_ray import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.run import train_output
 from pnm_ray.run.options import RunOptions

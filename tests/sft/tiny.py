@@ -7,8 +7,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 
 from pnm_ray.run.options import RunOptions
-from pnm_ray.sft.job import run_training
-from pnm_ray.sft.recipe import SftRecipe
+from pnm_ray.training.llm.job import run_training
+from pnm_ray.training.llm.recipe import SftRecipe
 
 WORDS = "the a cat dog sat ran on red big sun we see it is my you go home now fish".split()
 PROMPTS = ["user\nConvert to ARPABET phonemes:\n", "Convert ARPABET phonemes to text:\n", "assistant\n"]

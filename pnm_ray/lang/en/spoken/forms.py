@@ -1,0 +1,97 @@
+"""A piece's spoken words: its usual ones, or those that a context rule asks for."""
+
+import re
+from collections.abc import Callable
+
+from pnm_ray.lang.en.spoken import amounts, tables
+from pnm_ray.lang.en.spoken.scanner import split_key
+from pnm_ray.lang.en.spoken.spelling import Speller, letters
+
+Form = Callable[[str], str]
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+def _from(table: dict[str, str]) -> Form:
+    return lambda text: table.get(text.lower(), text.lower())
+
+
+def _roman(say: Form) -> Form:
+    return lambda text: say(str(amounts.roman_value(text.removesuffix("'s")))) + "'s" * text.endswith("'s")
+
+
+def _silent(_: str) -> str:
+    return ""
+
+
+_BY_KIND: dict[str, Form] = {
+    "number": amounts.number,
+    "serial": amounts.serial,
+    "ordinal": amounts.ordinal,
+    "plural": amounts.plural,
+    "fraction": amounts.fraction,
+    "date": amounts.date,
+    "time": amounts.time,
+    "ratio": amounts.ratio,
+    "phone": amounts.phone,
+    "series": amounts.groups,
+    "version": amounts.version,
+    "initials": letters,
+    "listed": str.lower,
+    "phrase": _from(tables.SET_PHRASES),
+    "symbol": (tables.SYMBOLS | tables.GREEK).__getitem__,
+    "currency": lambda sign: tables.CURRENCIES[sign].one,
+    "unit": lambda text: amounts.unit(text, many=True),
+    "minus": lambda _: "minus",
+    **dict.fromkeys(("mark", "hyphen", "prime", "power"), _silent),
+}
+_FORMS: dict[str, Form] = {
+    "text": str.lower,
+    "letters": letters,
+    "amount": amounts.amount,
+    "sum": amounts.sum_of_money,
+    "digits": amounts.digits,
+    "year": amounts.year,
+    "clock": amounts.clock,
+    "out_of": amounts.out_of,
+    "and_fraction": amounts.fraction_after_whole,
+    "power": amounts.power,
+    "roman": _roman(amounts.amount),
+    "roman_ordinal": _roman(amounts.ordinal),
+    "unit": lambda text: amounts.unit(text, many=False),
+    "units": lambda text: amounts.unit(text, many=True),
+    "scale": _from(tables.SHORT_SCALES),
+    "month": _from(tables.MONTH_NAMES),
+    "weekday": _from(tables.WEEKDAYS),
+    "street": _from(tables.STREETS),
+    "compass": _from(tables.COMPASS),
+    "title": _from(tables.BEFORE_NAMES),
+    "before_number": _from(tables.BEFORE_NUMBERS),
+    "state": tables.STATES.__getitem__,
+}
+# These take the currency sign too, which is the pattern's partner.
+_MONEY_FORMS: dict[str, Callable[[str, str], str]] = {
+    "money": amounts.money,
+    "price": lambda text, sign: amounts.money(text, sign, attributive=True),
+    "currency": lambda _, sign: tables.CURRENCIES[sign].one,
+    "currencies": lambda _, sign: tables.CURRENCIES[sign].many,
+}
+
+
+class Forms:
+    def __init__(self, speller: Speller) -> None:
+        self._usual = _BY_KIND | {"word": speller.word, "affix": speller.affix, "address": speller.address}
+        self._forms = self._usual | _FORMS | {"shouted": speller.shouted}
+
+    def usual(self, key: str) -> str:
+        kind, text = split_key(key)
+        return self._usual[kind](text)
+
+    def by_rule(self, key: str, reading: str, partner: str) -> str:
+        text, sign = split_key(key)[1], split_key(partner)[1]
+
+        def fill(field: re.Match[str]) -> str:
+            name = field[1]
+            return _MONEY_FORMS[name](text, sign) if name in _MONEY_FORMS else self._forms[name](text)
+
+        return _FIELD.sub(fill, reading)

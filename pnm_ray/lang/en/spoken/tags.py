@@ -1,0 +1,137 @@
+"""What the context rules can ask about a piece. Besides these tags, a piece has its own lower-case text as one."""
+
+import re
+
+from pnm_ray.lang.en.spoken import amounts, tables
+from pnm_ray.lang.en.spoken.scanner import split_key
+from pnm_ray.lang.en.spoken.spelling import Speller
+from pnm_ray.lang.en.spoken.tables import words
+
+_CLASSES = {
+    "DETERMINER": words("a an the this its their his our your my another each every"),
+    "FUNCTION": words(
+        """a an the this that these those and or but nor so if as than of in on at to for from by with without per into
+        over under after before during since until through about between is are was were be been has have had will
+        would can could may might should do does did he she it they we you i who which when while because each every
+        not now then today yesterday annually monthly last next more less worth plus apiece back up down off out"""
+    ),
+    "MONTH": tables.MONTH_NAMES.keys(),
+    "WEEKDAY": tables.WEEKDAYS.keys(),
+    "MERIDIEM": words("am pm a.m p.m a.m. p.m."),
+    "SCALE": words("hundred thousand million billion trillion lakh lakhs crore crores"),
+    "SHORT_SCALE": tables.SHORT_SCALES.keys(),
+    "PERIOD": words("second sec s minute min hour hr h day night week wk month mo year yr annum person unit share"),
+    "COUNTED": words(
+        """people men women children students soldiers troops employees workers members residents inhabitants users
+        words pages years days hours minutes seconds miles feet meters metres kilometers kilometres acres tons tonnes
+        pounds dollars euros grams calories points runs times steps units items species votes copies square percent
+        rpm watts yards cars homes houses books rows"""
+    ),
+    "YEAR_CUE": words("in since until till by from year circa c ca around before after during between of ad and to"),
+    "ERA": words("ad bc bce ce a.d. b.c. b.c a.d"),
+    "CODE_CUE": words("zip zipcode code pin otp id ext extension isbn password passcode tel phone fax call dial cvv"),
+    "MODEL_CUE": words(
+        "room rm flight route highway interstate suite apt apartment boeing airbus rtx gtx xbox porsche"
+    ),
+    "NUMBERED": words(
+        """war part chapter volume vol book act scene section article title phase stage type class grade level tier
+        episode appendix bowl psalm canto division figure table schedule mark mk series round vatican fantasy apollo"""
+    ),
+    "RANK": words("king queen pope emperor empress tsar czar prince sultan pharaoh duke kaiser shah patriarch"),
+    "MONARCH": words(
+        """henry edward george charles james william richard elizabeth mary louis philip philippe francis napoleon
+        frederick friedrich wilhelm ferdinand leopold otto alexander nicholas peter catherine ivan paul pius leo
+        benedict clement gregory innocent urban boniface constantine justinian darius xerxes cyrus ramesses ramses
+        thutmose amenhotep ptolemy cleopatra mehmed selim murad suleiman alfonso carlos felipe pedro juan gustav olaf
+        haakon christian albert isabella maximilian sigismund rudolf conrad casimir harald emmanuel abdullah rama"""
+    ),
+    "GIVEN_NAME": words(
+        """john robert michael david joseph thomas daniel matthew anthony donald andrew sam samuel martin arthur walter
+        benjamin stephen patrick jack frank harold harry lawrence kenneth ronald larry marvin calvin tom bill bob"""
+    ),
+    "BEFORE_NAME": tables.BEFORE_NAMES.keys(),
+    "BEFORE_NUMBER": tables.BEFORE_NUMBERS.keys(),
+    "STREET": tables.STREETS.keys(),
+    "COMPASS": tables.COMPASS.keys(),
+    "OPERATOR": words("+ = == − × ÷ * ^ ≈ ≠ ≤ ≥ <= >= < > ⋅"),
+    "DASH": words("- –"),
+    "QUOTE": words("\" '"),
+    "STOP": words(". ! ? : … \" ' ( • * - — –"),
+    "OPEN": words("["),
+    "CLOSE": words("]"),
+    "AMPERSAND": words("&"),
+}
+_CLASSES_OF = {
+    word: tuple(name for name, members in _CLASSES.items() if word in members)
+    for word in frozenset().union(*_CLASSES.values())
+}
+_MONTH_DAY = re.compile("(?:0?[1-9]|1[0-2])/(?:0?[1-9]|[12][0-9]|3[01])")
+_CLOCK = re.compile("(?:0?[1-9]|1[0-2])(?:[.]?[0-5][0-9])?")
+_EDGE = frozenset(("EDGE", "MARK", "STOP"))
+
+
+def _number_tags(text: str) -> list[str]:
+    tags = ["AMOUNT"] + ["CLOCK"] * bool(_CLOCK.fullmatch(text))
+    if not text.isdigit() or len(text) > 12:
+        return tags
+    value = int(text)
+    tags += ["INTEGER", f"DIGITS_{min(len(text), 6)}"] + ["PADDED"] * (text[0] == "0" and len(text) > 1)
+    if len(text) <= 2 and 1 <= value <= 31:
+        tags.append("DAY")
+    if len(text) == 4 and 1000 <= value < 2100:
+        tags.append("YEAR")
+    return tags
+
+
+def _fraction_tags(text: str) -> list[str]:
+    above, below = map(int, re.findall("[0-9]+", text))
+    return (
+        ["AMOUNT"]
+        + ["PROPER"] * (0 < above < below <= 128)
+        + ["MONTH_DAY"] * bool(_MONTH_DAY.fullmatch(text))
+        + ["SCORE"] * (below in (5, 10, 100) and above <= below)
+    )
+
+
+def _word_tags(text: str, speller: Speller) -> list[str]:
+    stem = text.removesuffix("'s")
+    tags = ["WORD"] + ["LETTER"] * (len(text) == 1)
+    if text.islower():
+        return [*tags, "LOWER"]
+    if not stem.isupper():
+        return tags + ["TITLE"] * text[0].isupper()
+    tags += ["CAPS"] + ["STATE"] * (text in tables.STATES)
+    if amounts.ROMAN.fullmatch(stem) and not re.search("[CDM]", stem):
+        tags.append("ROMAN" if len(stem) > 1 else "ROMAN_LETTER" if stem != "L" else "CAPS")
+    if len(text) > 1:
+        usual = speller.word(text)
+        if usual == text.lower():
+            tags.append("SHOUTED")
+        elif usual != speller.shouted(text):
+            tags.append("UNSURE")
+    return tags
+
+
+def tags_of(key: str, speller: Speller) -> frozenset[str]:
+    if not key:
+        return _EDGE
+    kind, text = split_key(key)
+    if kind == "skip":
+        return frozenset()
+    lower = text.lower()
+    tags = [kind.upper(), lower, *_CLASSES_OF.get(lower, ())]
+    if kind in ("word", "affix"):
+        tags += _word_tags(text, speller)
+    elif kind == "number":
+        tags += _number_tags(text)
+    elif kind == "fraction":
+        tags += _fraction_tags(text)
+    elif kind == "ordinal":
+        tags += ["DAY_ORDINAL"] * (len(text) <= 4 and lower[:-2].isdigit() and 1 <= int(lower[:-2]) <= 31)
+    elif kind == "time":
+        tags.append("CLOCK")
+    if text in tables.CURRENCIES:
+        tags.append("CURRENCY")
+    if tables.unit_name(text) and lower != "in":
+        tags.append("UNIT")
+    return frozenset(tags)

@@ -1,0 +1,74 @@
+"""Initialisms, and the spellings that a word may stand for when its accents are left out."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice, product
+
+from pnm_ray.lang.fr.liaison import word_set
+from pnm_ray.lang.fr.units import pairs
+
+ALPHABET = "abcdefghijklmnopqrstuvwxyzàâçéèêëîïôöùûüÿœ"
+_LETTER_NAMES = pairs(
+    """a=a; b=b e; c=s e; d=d e; e=ø; f=ɛ f; g=ʒ e; h=a ʃ; i=i; j=ʒ i; k=k a; l=ɛ l; m=ɛ m; n=ɛ n; o=o; p=p e; q=k y;
+    r=ɛ ʁ; s=ɛ s; t=t e; u=y; v=v e; w=d u b l ə v e; x=i k s; y=i ɡ ʁ ɛ k; z=z ɛ d; œ=ø"""
+)
+# Acronyms that are said as words, though their shape suggests letters, or that are said in their own way.
+ACRONYMS = pairs(
+    """onu=o n y; ena=e n a; cac=k a k; caf=k a f; dom=d ɔ m; pac=p a k; rib=ʁ i b; zac=z a k; zep=z ɛ p; zad=z a d;
+    gif=ʒ i f; led=l ɛ d; ram=ʁ a m; rom=ʁ ɔ m; sim=s i m; pin=p i n; ina=i n a; otan=o t ɑ̃; unesco=y n ɛ s k o;
+    unicef=y n i s ɛ f; nasa=n a z a; smic=s m i k; insee=i n s e; inserm=i n s ɛ ʁ m; urssaf=y ʁ s a f; fnac=f n a k;
+    samu=s a m y; crous=k ʁ u s; capes=k a p ɛ s; pacs=p a k s; opep=o p ɛ p; fifa=f i f a; medef=m e d ɛ f;
+    cnil=k n i l; giec=ʒ j ɛ k; ehpad=e p a d; fbi=ɛ f b i a j; bbc=b i b i s i; cnn=s i ɛ n ɛ n; ok=o k e;
+    nba=ɛ n b i e; jpeg=ʒ i p ɛ ɡ"""
+)
+# Initialisms that could be taken for words.
+_SPELT = word_set("us usa ue ia ca fa ras cap ocde osce uefa anpe ump udf adsl ieee aiea esa rer ter bep ape ps")
+_ONSET = "(?:[bcdfgptv][lr]|ch[lr]?|ph[lr]?|th?r?|s[cpt][lr]?|s[hklmnw]|sch|gn|k[hlr]|ps|wh|rh|[bcdfghjklmnpqrsvwxz])"
+_CODA = "(?:[lrnm]?[bcdfgklmnprstvxz]?[ts]?|[cst]h|ck)"
+_PRONOUNCEABLE = re.compile(rf"{_ONSET}?[aeiouy]+(?:[^aeiouy]{{1,4}}[aeiouy]+)*{_CODA}")
+_ACCENTED = {"e": "eéèê", "a": "aâà", "i": "iîï", "o": "oô", "u": "uû", "c": "cç", "è": "èé"}
+_TRANSLITERATED = str.maketrans({"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ñ": "gn"})
+_MAX_VARIANTS = 300
+
+
+def unaccented(word: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
+
+
+def in_alphabet(word: str) -> str | None:
+    """A lower-case word in French letters, or None if it is in another script."""
+    if word.strip(ALPHABET + "'"):
+        word = "".join(c if c in ALPHABET else unaccented(c) for c in word.translate(_TRANSLITERATED))
+    return None if word.strip(ALPHABET + "'") else word
+
+
+def spell_out(word: str) -> str:
+    return " ".join(_LETTER_NAMES[letter] for letter in unaccented(word) if letter != "'")
+
+
+def is_initialism(word: str, capitals: bool, is_word: bool) -> bool:
+    """Whether a word is said letter by letter. `is_word` is whether Lexique has it."""
+    if capitals and word in _SPELT:
+        return True
+    if is_word:
+        return False
+    bare = unaccented(word).replace("œ", "oe")
+    if not re.search("[aeiouy]", bare) or len(word) == 1:
+        return True
+    return capitals and (len(word) <= 3 or (len(word) <= 6 and not _PRONOUNCEABLE.fullmatch(bare)))
+
+
+def accent_variants(word: str, anywhere: bool) -> Iterator[str]:
+    """The word with accents put back, on its first letter or `anywhere`, the least changed first."""
+    places = [index for index, letter in enumerate(word if anywhere else word[:1]) if letter in _ACCENTED]
+    if anywhere and len(word) > 2:
+        # Most such words lack one accent, or only those of their e's.
+        for index in places:
+            for letter in _ACCENTED[word[index]][1:]:
+                yield word[:index] + letter + word[index + 1 :]
+        choices = [_ACCENTED[letter][:3] if letter == "e" else letter for letter in word]
+        if word.count("e") > 1:
+            yield from map("".join, islice(product(*choices), 1, _MAX_VARIANTS))
+    elif places and len(word) > 2:
+        yield from (letter + word[1:] for letter in _ACCENTED[word[0]][1:])

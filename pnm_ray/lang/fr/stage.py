@@ -1,0 +1,108 @@
+"""The French labelling stage."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.fr import context
+from pnm_ray.lang.fr.abbreviations import expand, needs_context
+from pnm_ray.lang.fr.convention import spelling
+from pnm_ray.lang.fr.items import Item
+from pnm_ray.lang.fr.lexicon import read_user_lexicon
+from pnm_ray.lang.fr.line import Line
+from pnm_ray.lang.fr.tokens import cut, typewritten
+from pnm_ray.lang.fr.words import Pronouncer
+from pnm_ray.lang.labeller import BulkStage
+from pnm_ray.lang.readings import Reading
+from pnm_ray.text.pieces import EDGE, Cut, Pieces, Vocabulary
+
+if TYPE_CHECKING:
+    from pnm_ray.kit.tagger import Tagger
+
+
+class FrenchLabelStage(BulkStage):
+    """`model` names the kit's G2P tagger. It is loaded when a word first needs it."""
+
+    def __init__(self, task: LabelTask, model: str = "fr-g2p") -> None:
+        self._model = model
+        self._user = read_user_lexicon(task.lexicon)
+        self.pronouncer = Pronouncer(self._user, lambda words: self._tagger().words(words))
+        self._phrase = lru_cache(1 << 14)(self.pronouncer.phrase)
+        super().__init__(task)
+
+    def cut(self, chunk: str) -> Sequence[Cut]:
+        return cut(chunk, self._user)
+
+    def read(self, keys: list[Item]) -> Sequence[Reading]:
+        return [item.reading() for item in keys]
+
+    def choose(self, pieces: Pieces) -> np.ndarray:
+        ids = pieces.values(self._usual_items)
+        kept = self._expand(pieces, ids)
+        line = Line(self._items, ids[kept], pieces.rows[kept])
+        context.read_homographs(line, self._tagger)
+        context.link(line)
+        if self.task.words and len(line.ids):
+            context.tag(line, self._tagger())
+        ids[kept], ids[~kept] = line.ids, EDGE
+        # Each item is read once, in order, so its id is its reading's too.
+        self._items.column(self.readings.ids)
+        return ids
+
+    def items(self, texts: Sequence[str]) -> Iterator[list[Item]]:
+        """Each text's tokens that have words."""
+        for pieces, chosen in self.analyse(pa.array(texts, pa.string())):
+            items = [self._items.keys[number] for number in chosen.tolist()]
+            for start, end in pairwise(pieces.offsets.tolist()):
+                yield [item for item in items[start:end] if item.words]
+
+    def _tagger(self) -> "Tagger":
+        from pnm_ray.kit.tagger import Tagger
+
+        return Tagger.load(self._model)
+
+    def _usual_items(self, tokens: list[str]) -> np.ndarray:
+        return self._items.ids(self.pronouncer.items(tokens))
+
+    def _need_context(self, tokens: list[str]) -> list[bool]:
+        return [needs_context(token) and spelling(token) not in self._user for token in tokens]
+
+    def _expand(self, pieces: Pieces, ids: np.ndarray) -> np.ndarray:
+        """Read numbers and abbreviations, each into its first piece. Gives which pieces are left standing."""
+        kept = np.ones(len(ids), bool)
+        positions = np.flatnonzero(pieces.values(self._need_context))
+        if not positions.size:
+            return kept
+        spans = pieces.spans()
+        pieces.spans = lambda: spans
+        starts, ends = spans.T
+        tokens = pieces.vocabulary.keys
+        found: dict[int, Item] = {}
+        row, text, limit = -1, "", 0
+        for position, number in zip(positions.tolist(), pieces.rows[positions].tolist(), strict=True):
+            if number != row:
+                row, limit = number, int(pieces.offsets[number + 1])
+                text = typewritten(pieces.texts[row].as_py())
+            expansion = kept[position] and expand(tokens[pieces.ids[position]], text, int(starts[position]))
+            if not expansion:
+                continue
+            last = position
+            while last + 1 < limit and starts[last + 1] < expansion.end:
+                last += 1
+            # A reading that ends inside a word, as in "3 m-là", is a misreading.
+            if ends[last] == expansion.end:
+                kept[position + 1 : last + 1] = False
+                spans[position] = expansion.start, expansion.end
+                words = self._phrase(expansion.words, expansion.source)
+                found[position] = Item(text[expansion.start : expansion.end], words, closed=expansion.closed)
+        ids[list(found)] = self._items.ids(list(found.values()))
+        return kept
+
+    def _forget(self) -> None:
+        super()._forget()
+        self._items = Vocabulary(Item())

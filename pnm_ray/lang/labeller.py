@@ -1,0 +1,113 @@
+"""The frame of a labelling stage. A rule set says how to cut a chunk, read a piece and choose by context."""
+
+import gc
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pnm_ray.buffers import string_parts
+from pnm_ray.columns import text_values
+from pnm_ray.errors import RowError
+from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.readings import Reading, Readings
+from pnm_ray.task import Stage
+from pnm_ray.text.pieces import Cut, Pieces, Splitter
+
+# Working memory is some fifty times the text in hand, and more if all of it is new, so a large batch is done in slices.
+SLICE_BYTES = 1 << 20
+MAX_ROW_BYTES = 16 << 20
+# What has been learnt is forgotten past this estimate of its size, which keeps memory flat on a corpus of any size.
+MAX_CACHED_BYTES = 160 << 20
+# The measured cost of a chunk, of a piece or a reading, and of each character of a chunk.
+_CHUNK_BYTES, _KEY_BYTES, _CHARACTER_BYTES = 150, 200, 8
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Learning makes many lasting tuples and no cycles. Searching them for garbage took a sixth of a cold run."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+class BulkStage(Stage):
+    """Subclasses define `cut` and `read`, and `choose` if context matters."""
+
+    # Whether only U+0020 separates chunks, rather than any white space or control character.
+    spaces_only = False
+
+    def __init__(self, task: LabelTask) -> None:
+        self.task = task
+        self._counts: dict[str, Counter[str]] = {"guessed": Counter(), "skipped": Counter()}
+        self._forget()
+
+    @abstractmethod
+    def cut(self, chunk: str) -> Sequence[Cut]:
+        """The pieces of a run of text between spaces. The chunk ends with the white space that followed it."""
+
+    @abstractmethod
+    def read(self, keys: list[Any]) -> Sequence[Reading]:
+        """The reading of each key: a piece's text for its usual reading, or `(text, mode)` from `vary`."""
+
+    def choose(self, pieces: Pieces) -> np.ndarray:
+        """The id of the reading at each position. By default it is the piece's usual one."""
+        return pieces.values(self.readings.ids)
+
+    def vary(self, pieces: Pieces, positions: np.ndarray, modes: np.ndarray) -> np.ndarray:
+        """The ids of the readings that `read` gives to the pieces at `positions` in `modes`, ints below 2**32."""
+        pairs, inverse = np.unique(pieces.ids[positions].astype(np.int64) << 32 | modes, return_inverse=True)
+        texts = pieces.vocabulary.keys
+        return self.readings.ids([(texts[pair >> 32], pair & 0xFFFFFFFF) for pair in pairs.tolist()])[inverse]
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        texts = text_values(table, self.task.required_columns()[0])
+        return pa.concat_tables([self.readings.columns(*found, self._counts) for found in self.analyse(texts)])
+
+    def analyse(self, texts: pa.Array) -> Iterator[tuple[Pieces, np.ndarray]]:
+        """For each slice of `texts`, its pieces and their readings' ids, which hold until the next slice."""
+        offsets, _ = string_parts(texts)
+        if (np.diff(offsets) > MAX_ROW_BYTES).any():
+            raise RowError(f"row too long: the limit is {MAX_ROW_BYTES >> 20} MiB of text")
+        slices = max(1, -(-int(offsets[-1]) // SLICE_BYTES))
+        inner = np.searchsorted(offsets, np.linspace(0, offsets[-1], slices + 1)[1:-1]).tolist()
+        for start, end in zip([0, *inner], [*inner, len(texts)], strict=True):
+            if self.cached_bytes() > MAX_CACHED_BYTES:
+                self._forget()
+                # The caches refer to themselves, so only the collector frees them, and it seldom looks at old objects.
+                gc.collect()
+            chunks = self._split.chunks.keys
+            known = len(chunks)
+            try:
+                with _collector_paused():
+                    pieces = self._split(texts[start:end])
+                    chosen = self.choose(pieces)
+            except Exception:
+                # The piece at fault would be read again, and fail again, with every later batch.
+                self._forget()
+                raise
+            self._characters += sum(map(len, chunks[known:]))
+            yield pieces, chosen
+
+    def cached_bytes(self) -> int:
+        """About how much memory the chunks, pieces and readings that have been learnt take."""
+        keys = len(self._split.vocabulary.keys) + len(self.readings.all)
+        chunks = len(self._split.chunks.keys) * _CHUNK_BYTES + self._characters * _CHARACTER_BYTES
+        return chunks + keys * _KEY_BYTES + self.readings.nbytes
+
+    def take_counts(self) -> dict[str, Counter[str]]:
+        counts, self._counts = self._counts, {name: Counter() for name in self._counts}
+        return counts
+
+    def _forget(self) -> None:
+        self._split = Splitter(self.cut, self.spaces_only)
+        self._characters = 0
+        self.readings = Readings(self.task, self.read)

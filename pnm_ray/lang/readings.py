@@ -1,0 +1,145 @@
+"""What each distinct piece is read as, stored so that a batch's columns are made with a few array operations."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pnm_ray.buffers import int_array, string_array, string_parts, strings_of
+from pnm_ray.labelling.task import LabelTask
+from pnm_ray.task import ERROR
+from pnm_ray.text.arrays import Growing, Spans, Strings, offsets_of
+from pnm_ray.text.pieces import Pieces, Vocabulary
+
+# The `source` of a word that a neural model guessed. The summary lists such words.
+MODEL = "model"
+
+_SKIPS, _FAILS, _GUESSES = 1, 2, 4
+# Readings share most of their words, so a word costs little more than a reference.
+_WORD_BYTES = 16
+
+
+class Word(NamedTuple):
+    word: str
+    # Space-separated; English ones carry their stress digits.
+    phones: str
+    source: str
+    # The values of the task's `extra_word_fields`.
+    extras: tuple[str, ...] = ()
+
+
+class Reading(NamedTuple):
+    """What one piece is read as. Punctuation has no words and skips nothing."""
+
+    words: tuple[Word, ...] = ()
+    skipped: tuple[str, ...] = ()
+    error: str | None = None
+
+    def flags(self) -> int:
+        flags = _SKIPS * bool(self.skipped) | _FAILS * bool(self.error)
+        for word in self.words:
+            if word.source == MODEL:
+                return flags | _GUESSES
+        return flags
+
+
+class Readings:
+    """Readings by id. `read` is called with keys that have none yet."""
+
+    def __init__(self, task: LabelTask, read: Callable[[list[Any]], Sequence[Reading]]) -> None:
+        self.all: list[Reading] = []
+        self._task = task
+        self._notation = task.notation()
+        self._read = read
+        self._keys = Vocabulary()
+        self._runs = Strings()
+        self._flags = Growing(np.uint8)
+        self._word_spans = Spans()
+        self._word_fields = {name: Strings() for name in ("word", "phones", "source", *task.extra_word_fields())}
+
+    def ids(self, keys: Sequence[Hashable]) -> np.ndarray:
+        return self._keys.ids(keys, self._learn)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the readings' words take. A long number has dozens."""
+        written = sum(strings.nbytes for strings in (self._runs, *self._word_fields.values()))
+        return written + int(self._word_spans.values[-1]) * _WORD_BYTES
+
+    def _learn(self, keys: list[Any]) -> None:
+        found = iter(self._read([key for key in keys if key != ""]))
+        readings = [Reading() if key == "" else next(found) for key in keys]
+        run = self._notation.run
+        self._runs.extend([run([word.phones.split() for word in reading.words]) for reading in readings])
+        self._flags.extend([reading.flags() for reading in readings])
+        self._word_spans.add([len(reading.words) for reading in readings])
+        self.all += readings
+        if self._task.words:
+            words = [word for reading in readings for word in reading.words]
+            shown = self._task.word_notation().symbols
+            rows = [(word.word, shown(word.phones.split())[:-1], word.source, *word.extras) for word in words]
+            for index, strings in enumerate(self._word_fields.values()):
+                strings.extend([row[index] for row in rows])
+
+    def columns(self, pieces: Pieces, chosen: np.ndarray, counts: dict[str, Counter[str]]) -> pa.Table:
+        """The stage's output for pieces whose readings are `chosen`. Guesses and skips are added to `counts`."""
+        flags = self._flags.values.take(chosen)
+        flagged = np.flatnonzero(flags != 0)
+        skipping, failing, guessing = (flagged[flags[flagged] & flag != 0] for flag in (_SKIPS, _FAILS, _GUESSES))
+        ids, uses = np.unique(chosen[guessing], return_counts=True)
+        guessed = counts["guessed"]
+        for number, count in zip(ids.tolist(), uses.tolist(), strict=True):
+            for word in self.all[number].words:
+                if word.source == MODEL:
+                    guessed[word.word] = guessed.get(word.word, 0) + count
+
+        columns = {
+            "phonemes": self._phonemes(chosen, pieces.offsets),
+            "skipped": self._skipped(chosen, skipping, pieces.offsets, counts["skipped"]),
+        }
+        if self._task.words:
+            columns["words"] = self._words(pieces, chosen)
+        size = len(pieces.offsets) - 1
+        if not failing.size:
+            return pa.table(columns | {ERROR: pa.nulls(size, pa.string())})
+        errors: list[str | None] = [None] * size
+        for position in reversed(failing.tolist()):
+            errors[pieces.rows[position]] = self.all[chosen[position]].error
+        kept = pa.array([None if error else row for row, error in enumerate(errors)], pa.int32())
+        return pa.table(columns).take(kept).append_column(ERROR, pa.array(errors, pa.string()))
+
+    def _phonemes(self, chosen: np.ndarray, offsets: np.ndarray) -> pa.Array:
+        notation = self._notation
+        piece_bytes, data = string_parts(self._runs.take(chosen))
+        lines = string_array(piece_bytes[offsets], data)
+        if notation.surplus:
+            lines = pc.binary_slice(lines.view(pa.binary()), 0, -notation.surplus).view(pa.string())
+        if notation.format == "ids":
+            row_ids, ids = string_parts(lines)
+            return pa.ListArray.from_arrays(int_array(row_ids), int_array(ids))
+        if any(notation.frame):
+            opening, closing, empty, nothing = strings_of([*notation.frame, ""])
+            words = int_array(np.diff(offsets_of(self._word_spans.lengths(chosen))[offsets]))
+            lines = pc.if_else(
+                words.cast(pa.bool_()), pc.binary_join_element_wise(opening, lines, closing, nothing), empty
+            )
+        return lines
+
+    def _skipped(self, chosen: np.ndarray, positions: np.ndarray, offsets: np.ndarray, tally: Counter[str]) -> pa.Array:
+        skips = [self.all[number].skipped for number in chosen[positions].tolist()]
+        tokens = [token for skip in skips for token in skip]
+        tally.update(tokens)
+        rows = offsets_of(np.array([len(skip) for skip in skips], np.int32))[np.searchsorted(positions, offsets)]
+        return pa.ListArray.from_arrays(int_array(rows), strings_of(tokens))
+
+    def _words(self, pieces: Pieces, chosen: np.ndarray) -> pa.Array:
+        items, piece_words = self._word_spans.items(chosen)
+        spans = np.repeat(pieces.spans(), np.diff(piece_words), axis=0)
+        fields = {name: strings.take(items) for name, strings in self._word_fields.items()}
+        fields |= {"start": int_array(spans[:, 0]), "end": int_array(spans[:, 1])}
+        kind = self._task.word_type()
+        words = pa.StructArray.from_arrays([fields[field.name] for field in kind], fields=list(kind))
+        return pa.ListArray.from_arrays(int_array(piece_words[pieces.offsets]), words)

@@ -1,0 +1,100 @@
+"""Words and their pronunciations, as a trie of phones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pnm_ray.errors import PnmError
+from pnm_ray.search.kernel import BRANCH, ENTRY
+
+# No input word is longer; a longer stretch has lost its boundaries.
+LONGEST_WORD = 40
+
+
+class Lexicon:
+    """An item for each word and pronunciation. Phones have the ids 1 to n, and the word boundary n + 1.
+
+    `words` and `pronunciations`, whose phones are separated by spaces, are lists or Arrow arrays.
+    `costs` are those of choosing each pronunciation. `rarities` count only for words that the language model lacks,
+    on top of its `<unk>`; by default those words share it equally.
+    """
+
+    def __init__(
+        self, phones: Sequence[str], words: Any, pronunciations: Any, costs: Any = None, rarities: Any = None
+    ) -> None:
+        self.phones, self.rarities = tuple(phones), rarities
+        self.boundary = len(phones) + 1
+        self.words = pa.array(words, pa.string())
+        self.costs = np.zeros(len(words), np.float32) if costs is None else np.asarray(costs, np.float32)
+        split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(pronunciations, pa.string())))
+        ids = pc.index_in(split.values, pa.array(self.phones))
+        if ids.null_count:
+            at = pc.index(ids.is_null(), True).as_py()
+            word = self.words[pc.list_parent_indices(split)[at].as_py()].as_py()
+            raise PnmError(f"the pronunciation of {word!r} has the unknown phone {split.values[at].as_py()!r}")
+        self._ids, self._offsets = ids.to_numpy() + 1, split.offsets.to_numpy()
+        self._grow_trie()
+        self._sound_costs = self._phone_trigrams()
+
+    def _grow_trie(self) -> None:
+        """Number the branches depth by depth, which keeps each one's children together."""
+        starts, lengths = self._offsets[:-1], np.diff(self._offsets)
+        self._branch = np.zeros(len(starts), np.int64)
+        keys, self._depths = [np.zeros(1, np.int64)], [0, 1]
+        items = np.arange(len(starts))
+        for depth in range(lengths.max(initial=0)):
+            items = items[lengths[items] > depth]
+            wanted = self._branch[items] * self.boundary + self._ids[starts[items] + depth]
+            # Sorted by the depth before, the items are nearly sorted for this one.
+            order = np.argsort(wanted, kind="stable")
+            items, wanted = items[order], wanted[order]
+            new = np.diff(wanted, prepend=-1) > 0
+            self._branch[items] = self._depths[-1] + np.cumsum(new) - 1
+            keys.append(wanted[new])
+            self._depths.append(self._depths[-1] + len(keys[-1]))
+        self._parent, self._phone = np.divmod(np.concatenate(keys), self.boundary)
+
+    def _phone_trigrams(self) -> np.ndarray:
+        size = self.boundary + 1
+        at = np.repeat(self._offsets, 2)
+        ids = np.insert(self._ids, at, self.boundary)
+        counts = np.bincount((ids[:-2] * size + ids[1:-1]) * size + ids[2:], minlength=size**3).reshape([size] * 3)
+        # Between two words, the second boundary predicts nothing.
+        counts[:, -1, -1] = 0
+        chances = np.full(size, 1 / size)
+        for seen in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
+            chances = (seen + 8 * chances) / (seen.sum(axis=-1, keepdims=True) + 8)
+        costs = -np.log(chances)
+        costs[:, -1, -1] = 0
+        return costs
+
+    def sound_cost(self, ids: bytes) -> float:
+        """How unlike the lexicon's words these phones are. Two boundaries part one word from the next."""
+        edge = bytes([self.boundary])
+        padded = np.frombuffer(edge * 2 + ids + edge, np.uint8)
+        return float(self._sound_costs[padded[:-2], padded[1:-1], padded[2:]].sum())
+
+    def least(self, values: np.ndarray) -> np.ndarray:
+        """For each branch, the least of the `values` of the items that end there, or infinity."""
+        least = np.full(len(self._parent), np.inf, np.float32)
+        np.minimum.at(least, self._branch, values.astype(np.float32))
+        return least
+
+    def compile(self, lm_words: np.ndarray, costs: np.ndarray, guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The search's branches and entries, given each item's id in the model, own cost and cost without context."""
+        size = len(self._parent)
+        order = np.argsort(self._branch * 4096.0 + guesses)
+        entries = np.zeros(len(order), ENTRY)
+        entries["word"], entries["lm_word"] = order, lm_words[order]
+        entries["cost"], entries["guess"] = costs[order], guesses[order]
+        ahead = self.least(guesses)
+        for start, end in zip(self._depths[-2:0:-1], self._depths[:1:-1], strict=True):
+            np.minimum.at(ahead, self._parent[start:end], ahead[start:end].copy())
+        trie = np.zeros(size + 1, BRANCH)
+        trie["phone"][:-1], trie["ahead"][:-1] = self._phone, ahead
+        trie["first_child"] = np.cumsum(np.concatenate([[1], np.bincount(self._parent[1:], minlength=size)]))
+        trie["first_entry"][1:] = np.cumsum(np.bincount(self._branch, minlength=size))
+        return trie, entries

@@ -1,0 +1,142 @@
+"""The stages of `pnm label --model` and `pnm decode --model`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import torch
+
+from pnm_ray.columns import text_values
+from pnm_ray.decoding.task import DecodeTask
+from pnm_ray.errors import RowError
+from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.en.decoding.stage import EnglishDecodeStage
+from pnm_ray.llm.converter import Converter
+from pnm_ray.llm.generate import Answer
+from pnm_ray.llm.loading import model_info
+from pnm_ray.llm.prompts import tidy_phones
+from pnm_ray.phones import ID_SYMBOLS, SILENCE_ID
+from pnm_ray.task import ERROR, Stage
+from pnm_ray.training.llm.prepare import label_phones, split_sentences
+from pnm_ray.training.llm.recipe import SftRecipe
+from pnm_ray.tuned.tasks import ModelDecodeTask, ModelLabelTask, ModelOptions
+
+_SILENCE = bytes([SILENCE_ID])
+_ENDLESS = "no end: the model's answer ran on past any likely length"
+
+
+class _ModelStage(Stage):
+    def __init__(self, options: ModelOptions) -> None:
+        torch.set_num_threads(pa.cpu_count())
+        self._converter = Converter.load(options.model, options)
+        self._chat = self._converter.chat
+        # A model from elsewhere is taken to have the card's settings.
+        self._trained = SftRecipe().model_dump() | model_info(options.model)
+        self._room = min(self._trained["max_length"], self._converter.context_length) - self._chat.overhead
+        self._reported: Counter[str] = Counter()
+
+    def take_counts(self) -> dict[str, Counter[str]]:
+        totals = Counter(vars(self._converter.t2p.acceptance)) + Counter(vars(self._converter.p2t.acceptance))
+        counts, self._reported = totals - self._reported, totals
+        return {"draft tokens": counts}
+
+
+def _by_row(pieces: list[Any], answers: list[Answer]) -> Iterator[list[list[int]] | RowError]:
+    """The outputs for each row's pieces, or its error."""
+    remaining = iter(answers)
+    for row in pieces:
+        if isinstance(row, RowError):
+            yield row
+        else:
+            own = [next(remaining) for _ in row]
+            yield [answer.output for answer in own] if all(answer.ended for answer in own) else RowError(_ENDLESS)
+
+
+def _flat(pieces: list[Any]) -> list[Any]:
+    return [piece for row in pieces if not isinstance(row, RowError) for piece in row]
+
+
+def _errors(results: list[Any]) -> pa.Array:
+    return pa.array([str(result) if isinstance(result, RowError) else None for result in results], pa.string())
+
+
+class ModelLabelStage(_ModelStage):
+    def __init__(self, task: ModelLabelTask) -> None:
+        super().__init__(task)
+        self._task, self._notation = task, task.notation()
+        # The rules that labelled the training text make the draft that the model will most often agree with.
+        self._lexicon = LabelTask(rules=self._trained["rules"], format="ids").build()
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        texts = [text.strip() for text in text_values(table, self._task.required_columns()[0]).to_pylist()]
+        labels = self._lexicon(pa.table({"text": pa.array(texts, pa.string())}))
+        rows = zip(
+            texts, self._chat.encode(texts), labels["phonemes"].to_pylist(), labels[ERROR].to_pylist(), strict=True
+        )
+        pieces = [RowError(error) if error else self._pieces(text, tokens, ids) for text, tokens, ids, error in rows]
+        flat = _flat(pieces)
+        answers = self._converter.to_phones([text for text, _ in flat], [guess for _, guess in flat], self._task.draft)
+        results = list(_by_row(pieces, answers))
+        lines = [None if isinstance(outputs, RowError) else self._line(outputs) for outputs in results]
+        skipped = [
+            None if line is None else own for line, own in zip(lines, labels["skipped"].to_pylist(), strict=True)
+        ]
+        columns = {"phonemes": lines, "skipped": skipped}
+        return pa.table(columns, pa.schema(self._task.added_fields())).append_column(ERROR, _errors(results))
+
+    def _pieces(self, text: str, tokens: list[int], ids: list[int]) -> list[tuple[list[int], bytes]] | RowError:
+        """A row as the model is asked it: whole, or by sentence if it is longer than what the model was trained on."""
+        pieces: list[Any] = [(tokens, tidy_phones(ids))]
+        if len(tokens) + len(pieces[0][1]) > self._room:
+            sentences = split_sentences(text)
+            pieces = list(zip(self._chat.encode(sentences), label_phones(self._lexicon, sentences), strict=True))
+        for own, guess in pieces:
+            if isinstance(guess, RowError):
+                return guess
+            if len(own) + len(guess) > self._room:
+                return RowError(f"too long: a sentence and its phones are over the model's {self._room} tokens")
+        return [piece for piece in pieces if piece[1]]
+
+    def _line(self, outputs: list[list[int]]) -> str | list[int]:
+        words = [word for output in outputs for word in self._chat.phone_ids(output).split(_SILENCE)]
+        return self._notation.line([[ID_SYMBOLS[number] for number in word] for word in words])
+
+
+class ModelDecodeStage(_ModelStage):
+    def __init__(self, task: ModelDecodeTask) -> None:
+        super().__init__(task)
+        self._task, self._drafting = task, task.draft and task.is_greedy
+        # It reads every kind of input, and its answer is the draft.
+        self._search = EnglishDecodeStage(DecodeTask(class_order=task.class_order))
+
+    def __call__(self, table: pa.Table) -> pa.Table:
+        pieces = list(map(self._pieces, self._search.cells(table.column(self._task.required_columns()[0]))))
+        flat = _flat(pieces)
+        results = list(_by_row(pieces, self._converter.to_text(flat, self._drafts(flat))))
+        texts = [None if isinstance(row, RowError) else " ".join(map(self._chat.decode, row)) for row in results]
+        # Standard output has a line for each row.
+        lines = [text and " ".join(text.split()) for text in texts]
+        return pa.table({"decoded": pa.array(lines, pa.string()), ERROR: _errors(results)})
+
+    def _pieces(self, cell: Any) -> list[bytes] | RowError:
+        """A row's likeliest phones, cut between words where they and their text would not fit the model."""
+        try:
+            heard = self._search.read(cell)
+        except RowError as error:
+            return error
+        phones = tidy_phones((heard if isinstance(heard, bytes) else heard.ids).replace(b"\0", b""))
+        pieces, longest = [], self._room * 3 // 4
+        while len(phones) > longest:
+            cut = phones.rfind(_SILENCE, 0, longest + 1)
+            if cut < 0:
+                return RowError(f"too long: over {longest} phones without a silence")
+            pieces.append(phones[:cut])
+            phones = phones[cut + 1 :]
+        return [*pieces, phones] if phones else pieces
+
+    def _drafts(self, rows: list[bytes]) -> list[list[int]] | None:
+        if not self._drafting or not rows:
+            return None
+        decoded = self._search(pa.table({"phonemes": [list(row) for row in rows]})).column("decoded")
+        return self._chat.encode([text or "" for text in decoded.to_pylist()])
