@@ -31,7 +31,8 @@ def espeak(language: str) -> Labeller:
 
 def dict_loop() -> Labeller:
     """Dictionary words only: no numbers, homographs or guesses."""
-    from pnm_ray.lang.en.dictionary import cmudict, first
+    from pnm_ray.lang.en.dictionary import cmudict
+    from pnm_ray.lexicon.shipped import first
 
     find = {word: re.sub("[012]", "", first(entry)) for word, entry in cmudict().items()}.get
     words = re.compile("[a-z0-9']+").findall

@@ -1,9 +1,7 @@
 """Whole-file reads and writes, local or on S3."""
 
-import csv
 import gzip
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Mapping
@@ -41,18 +39,6 @@ def read_lines(url: str, encoding: str = "utf-8") -> list[str]:
     if "\0" in text:
         raise PnmError(f"{url} is not {encoding} text; if it is UTF-16, give --encoding utf-16")
     return text.replace("\ufeff", "").split("\n")
-
-
-def tab_separated(lines: list[str]) -> list[str]:
-    """A lexicon that a spreadsheet saved, with quotes, semicolons or commas, as plain lines with tabs."""
-    filled = [line for line in lines if line.strip()]
-    for separator in "\t;,":
-        first_cell = re.compile(
-            f'"[^"]+"{separator}' + ("" if separator == "\t" else f'|[^\\s"{separator}]+{separator}')
-        )
-        if all(map(first_cell.match, filled)):
-            return ["\t".join(next(csv.reader([line], delimiter=separator), [])) for line in lines]
-    return lines
 
 
 def write_json(url: str, value: Any) -> None:

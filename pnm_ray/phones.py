@@ -1,4 +1,4 @@
-"""The phone inventories, their ids and tokens, and the four formats in which phones are written and read."""
+"""ARPABET, its ids and tokens, and the formats in which phones are written and read."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,6 +7,7 @@ from functools import cached_property
 from numbers import Integral
 
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.ipa import unmarked
 
 FORMATS = ("plain", "tokens", "ids", "ipa")
 
@@ -23,6 +24,10 @@ ARPABET = tuple(ARPABET_TO_IPA)
 VOWELS = frozenset(phone for phone in ARPABET if phone[0] in "AEIOU")
 # Every way in which a dictionary may write a phone, and the phone without its stress.
 UNSTRESSED = {phone: phone for phone in ARPABET} | {vowel + mark: vowel for vowel in sorted(VOWELS) for mark in "012"}
+
+# The phone that each kind of liaison adds to the end of a word.
+LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
+NO_LIAISON = "none"
 
 SILENCE = "|"
 BLANK_ID = 0
@@ -46,7 +51,7 @@ def strip_stress(phones: Iterable[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class Notation:
-    """How phones are written. English phones come in as ARPABET, with or without stress; others come in as IPA.
+    """How phones are written. They come in as ARPABET or IPA, with their marks of stress or tone.
 
     Every format is built as a string. In `ids` a character's code is an id, until `line` turns them into a list.
     """
@@ -56,14 +61,14 @@ class Notation:
     start_end: bool = True
     silence: bool = True
     final_silence: bool = False
-    language: str = "en"
+    arpabet: bool = True
 
     def __post_init__(self) -> None:
         if self.format not in FORMATS:
             raise PnmError(f"unknown format {self.format!r}; choose from {', '.join(FORMATS)}")
         if self.format in ("tokens", "ids"):
-            if self.language != "en":
-                raise PnmError(f"the {self.format} format holds English phones only; use --format plain")
+            if not self.arpabet:
+                raise PnmError(f"the {self.format} format holds American English phones only; use --format plain")
             if self.stress:
                 raise PnmError(f"the {self.format} format has no stress marks; use --stress with plain or ipa")
 
@@ -105,9 +110,11 @@ class Notation:
 
     def symbols(self, phones: Iterable[str]) -> str:
         """One word's phones, each followed by the glue."""
-        if self.language == "en":
+        if self.arpabet:
             return "".join(map(self._symbols.__getitem__, phones))
-        return "".join([phone + self.glue for phone in phones])
+        text = " ".join(phones)
+        text = text if self.stress else unmarked(text)
+        return text and text + self.glue
 
     def run(self, words: Iterable[Iterable[str]]) -> str:
         """Words in a form that can be concatenated: each symbol has its glue, and each word its end."""
@@ -151,26 +158,3 @@ def parse_ids(value: str | Iterable[int] | Iterable[str]) -> list[int]:
         value = " ".join([str(int(item) if isinstance(item, Integral) else item) for item in value])
     ids = [_SYMBOL_IDS.get(symbol) or _symbol_id(symbol) for symbol in _SYMBOL.findall(value)]
     return [number for number in ids if number != BLANK_ID]
-
-
-# French is written in IPA: the 36 phones of Lexique, with one `a` and with `œ̃` kept apart from `ɛ̃`.
-FRENCH_VOWELS = ("a", "e", "ɛ", "i", "o", "ɔ", "u", "y", "ø", "œ", "ə", "ɑ̃", "ɛ̃", "ɔ̃", "œ̃")
-FRENCH_GLIDES = ("j", "w", "ɥ")
-FRENCH_CONSONANTS = ("p", "b", "t", "d", "k", "ɡ", "f", "v", "s", "z", "ʃ", "ʒ", "m", "n", "ɲ", "ŋ", "l", "ʁ")
-FRENCH = (*FRENCH_VOWELS, *FRENCH_GLIDES, *FRENCH_CONSONANTS)
-# The phone that each kind of liaison adds to the end of a word.
-LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
-NO_LIAISON = "none"
-
-_FRENCH_SYMBOLS = {phone: phone for phone in FRENCH} | {
-    "g": "ɡ", "r": "ʁ", "ʀ": "ʁ", "χ": "ʁ", "x": "ʁ", "ɑ": "a", "ã": "ɑ̃", "õ": "ɔ̃", "ẽ": "ɛ̃",
-}  # fmt: skip
-_FRENCH_SYMBOL = re.compile(r"""[^\s,\[\]'"/.‿ˈˌːʔ()\u0361-]\u0303?""")
-
-
-def parse_french(word: str) -> list[str]:
-    """One word's IPA, spaced or not, as phones of the inventory. Marks of stress, length and syllables are dropped."""
-    try:
-        return [_FRENCH_SYMBOLS[symbol] for symbol in _FRENCH_SYMBOL.findall(word)]
-    except KeyError as error:
-        raise RowError(f"unknown phone: {error.args[0]!r} in {word.strip()[:40]!r}") from None

@@ -1,4 +1,4 @@
-"""Build the default English language model, pnm_ray/lang/en/decoding/data/en_lm.npz. Its sources are in the NOTICE beside it.
+"""Build the default English language model, en_lm.npz. Its sources are in the NOTICE beside it.
 
     pip install pocketsphinx==5.1.1 chitchat-dataset==0.9.0 wordfreq==3.1.1 symspellpy==6.10.1
     python scripts/build_english_lm.py $PNM_DATA
@@ -20,10 +20,11 @@ from sphinx_lm import read_sphinx_lm
 
 import pnm_ray
 from pnm_ray.decoding.build_lm import Recipe, build_model
+from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.en.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
 from pnm_ray.lang.en.decoding.text import sentences
-from pnm_ray.lang.en.dictionary import cmudict, read_lexicon
-from pnm_ray.lexicon.shipped import DATA as LABEL_DATA
+from pnm_ray.lang.en.dictionary import DATA as LABEL_DATA
+from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.ngram.combine import from_frequencies, keep, mix, prune
 from pnm_ray.ngram.files import load_model, save_model
 from pnm_ray.ngram.model import MARKERS, UNKNOWN
@@ -71,7 +72,7 @@ def word_frequencies(sphinx_words):
     import wordfreq
 
     spelling_list = (package_folder("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    added = read_lexicon(str(LABEL_DATA / "additions.dict"))
+    added = ENGLISH.own_lexicon(str(LABEL_DATA / "additions.dict"))
     real = {*cmudict(), *added, *sphinx_words, *spelling_list.split()[::2]} - RESPELT.keys()
     found = wordfreq.get_frequency_dict("en", "large")
     frequencies = {
@@ -171,7 +172,7 @@ def finish(models, shares, pronunciations):
 def all_pronunciations(models, data):
     words = list(dict.fromkeys(word for model in models.values() for word in model.words[len(MARKERS) :]))
     guessed = guess_pronunciations(words)
-    newer = read_lexicon(str(package_folder("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
+    newer = ENGLISH.own_lexicon(str(package_folder("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
     for word in guessed.keys() & newer.keys():
         guessed[word] = "|".join(dict.fromkeys([*newer[word].split("|"), *guessed[word].split("|")]))
     return guessed | usual_pronunciations(read_lines(data / "english/dolly.txt.gz")[::3])

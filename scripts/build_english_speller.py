@@ -5,7 +5,8 @@ python scripts/build_english_speller.py
 
 from pnm_ray.lang.en.decoding.lexicon import default_model
 from pnm_ray.lang.en.decoding.speller import MODEL
-from pnm_ray.lang.en.dictionary import cmudict, first
+from pnm_ray.lang.en.dictionary import cmudict
+from pnm_ray.lexicon.shipped import first
 from pnm_ray.ngram.combine import prune
 from pnm_ray.ngram.estimate import estimate
 from pnm_ray.ngram.files import save_model

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pnm_ray.lang.en.dictionary import cmudict
+from pnm_ray.lang.en.dictionary import DATA, cmudict
 from pnm_ray.lang.en.tagger import START_TAGS, WEIGHT_SCALE
 from pnm_ray.lexicon.shipped import pack_lines, save_arrays
 
@@ -30,7 +30,7 @@ def compile_dictionary(nltk_data: Path) -> None:
             word, _, phones = line.split(" ", 2)
             variants.setdefault(word.lower(), []).append(phones.strip())
     entries = ["|".join(found) for found in variants.values()]
-    save_arrays("cmudict.npz", words=pack_lines(list(variants)), entries=pack_lines(entries))
+    save_arrays(DATA / "cmudict.npz", words=pack_lines(list(variants)), entries=pack_lines(entries))
 
 
 def compile_tagger(nltk_data: Path) -> None:
@@ -50,7 +50,7 @@ def compile_tagger(nltk_data: Path) -> None:
     tag_words = [(rows[f"i word {word}"], history.index(tag), rows[feature]) for feature, tag, word in pairs]
     cells = [cell for feature in features for cell in weights[feature].items()]
     save_arrays(
-        "tagger.npz",
+        DATA / "tagger.npz",
         tags=pack_lines(tags),
         features=pack_lines(features),
         counts=np.array([len(weights[feature]) for feature in features], np.uint8),
@@ -65,17 +65,17 @@ def compile_tagger(nltk_data: Path) -> None:
 def compile_g2p_en() -> None:
     folder = Path(str(importlib.metadata.distribution("g2p_en").locate_file("g2p_en")))
     with np.load(folder / "checkpoint20.npz", allow_pickle=False) as weights:
-        save_arrays("g2p_en_gru.npz", **weights)
+        save_arrays(DATA / "g2p_en_gru.npz", **weights)
     rows = [line.strip().split("|") for line in (folder / "homographs.en").read_text().splitlines() if line[0] != "#"]
     lines = ["|".join([word.lower(), *(" ".join(field.split()) for field in fields)]) for word, *fields in rows]
-    save_arrays("g2p_en_homographs.npz", lines=pack_lines(lines))
+    save_arrays(DATA / "g2p_en_homographs.npz", lines=pack_lines(lines))
 
 
 def compile_common_words(text: Path) -> None:
     counts = Counter(re.findall(r"(?<!\S)[a-z]{3,}(?=[\s.,;:?!])", gzip.decompress(text.read_bytes()).decode()))
     # A short string is more often a stray syllable, so it must be seen more often.
     words = [word for word, count in counts.items() if word in cmudict() and count >= {3: 12, 4: 3}.get(len(word), 1)]
-    save_arrays("common_words.npz", words=pack_lines(sorted(words)))
+    save_arrays(DATA / "common_words.npz", words=pack_lines(sorted(words)))
 
 
 if __name__ == "__main__":

@@ -12,13 +12,11 @@ from contextlib import closing
 from importlib.metadata import distribution
 from pathlib import Path
 
-import numpy as np
-
 from pnm_ray.errors import RowError
 from pnm_ray.lang.fr.convention import VOWELS, conventional, spelling
-from pnm_ray.lang.fr.lexicon import PATH, VERSION, Sense
-from pnm_ray.lexicon.shipped import pack_lines
-from pnm_ray.phones import parse_french
+from pnm_ray.lang.fr.lexicon import PATH, Sense
+from pnm_ray.lang.fr.phones import parse_french
+from pnm_ray.lexicon.shipped import pack_lines, save_arrays
 
 CODE = str.maketrans(
     {"°": "ə", "2": "ø", "9": "œ", "E": "ɛ", "O": "ɔ", "@": "ɑ̃", "§": "ɔ̃", "5": "ɛ̃", "1": "œ̃", "8": "ɥ"}
@@ -118,7 +116,7 @@ def main() -> None:
     entries = [entry(word, words[word]) for word in order]
     names = supplement(words)
     lists = {"words": order, "entries": entries, "names": list(names), "name_phones": list(names.values())}
-    np.savez_compressed(PATH, version=VERSION, **{name: pack_lines(lines) for name, lines in lists.items()})
+    save_arrays(PATH, **{name: pack_lines(lines) for name, lines in lists.items()})
     print(f"{len(order)} words, {len(names)} names and rare words, {PATH.stat().st_size / 1e6:.1f} MB")
 
 

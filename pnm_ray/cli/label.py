@@ -6,6 +6,7 @@ import typer
 
 from pnm_ray.cli.jobs import job_command
 from pnm_ray.cli.model_options import Draft, MinP, Model, RepetitionPenalty, Seed, Temperature, model_options
+from pnm_ray.lang.registry import DEFAULT
 
 if TYPE_CHECKING:
     from pnm_ray.task import Task
@@ -13,7 +14,10 @@ if TYPE_CHECKING:
 
 @job_command
 def command(
-    language: Annotated[Literal["en", "fr"], typer.Option(help="English gives ARPABET, French IPA.")] = "en",
+    language: Annotated[str, typer.Option(help="A code, a name, or the folder of `pnm kit export`.")] = DEFAULT,
+    language_column: Annotated[
+        str | None, typer.Option(help="The column that names each row's language, or none.")
+    ] = None,
     rules: Annotated[
         Literal["spoken", "g2p_en", "b2t"],
         typer.Option(help="spoken is what a person would say; the others reproduce existing labels exactly."),
@@ -37,6 +41,7 @@ def command(
 
     return label_task(
         language=language,
+        language_column=language_column,
         rules=rules,
         format=format,
         words=words,

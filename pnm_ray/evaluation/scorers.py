@@ -8,7 +8,8 @@ import pyarrow as pa
 from pnm_ray.errors import RowError
 from pnm_ray.evaluation.scoring import Measure
 from pnm_ray.evaluation.words import scored_words
-from pnm_ray.phones import FRENCH, ID_SYMBOLS, SILENCE, SILENCE_ID, parse_french, parse_ids
+from pnm_ray.lang.fr.phones import FRENCH, parse_french
+from pnm_ray.phones import ID_SYMBOLS, SILENCE, SILENCE_ID, parse_ids
 
 _SILENCE = bytes([SILENCE_ID])
 _FRENCH_IDS = {phone: number for number, phone in enumerate(FRENCH, 1)}

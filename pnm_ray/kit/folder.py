@@ -14,10 +14,12 @@ from pnm_ray.kit.records import Symbols
 from pnm_ray.kit.vocabulary import Vocabulary
 
 VERSION = 1
-SHIPPED = Path(__file__).parent / "data"
-NAMES = ("en-g2p", "fr-g2p", "fr-p2g")
+# By name, the models that lie in the languages' data folders.
+SHIPPED = {path.parent.name: path.parent for path in sorted(Path(__file__).parents[1].glob("lang/*/data/*/model.json"))}
 
 MODEL, NGRAMS, HINTS, CORRECTIONS = "model.json", "ngrams.bin.gz", "hints.json.gz", "corrections.json.gz"
+# The words that a G2P model learnt from, for labelling with it.
+LEXICON = "lexicon.json.gz"
 # Of a trained model.
 FLOAT_WEIGHTS, ENCODER = "weights.npz", "encoder.pt"
 # Of an exported model.
@@ -71,11 +73,11 @@ class ModelFolder:
     """`source` is a shipped model's name, a path or an s3:// URL. Files are read when they are first needed."""
 
     def __init__(self, source: str) -> None:
-        self.url = str(SHIPPED / source) if source in NAMES else source.rstrip("/")
+        self.url = str(SHIPPED[source]) if source in SHIPPED else source.rstrip("/")
         try:
             self.settings: dict[str, Any] = self.json(MODEL)
         except PnmError as error:
-            hint = f"give the OUTPUT of a finished `pnm kit train` or `pnm kit export`, or one of {', '.join(NAMES)}"
+            hint = f"give the OUTPUT of a finished `pnm kit train` or `pnm kit export`, or one of {', '.join(SHIPPED)}"
             raise PnmError(f"{error}; {hint}") from None
         if not isinstance(self.settings, dict) or self.settings.get("version") != VERSION:
             raise PnmError(f"{self.url} is not a kit model of format {VERSION}; train or export it again")
@@ -122,6 +124,11 @@ class ModelFolder:
     def corrections(self) -> dict[str, list[str]]:
         """The lexicon's readings, the commonest first, of words that the model misreads."""
         return dict(self.json(CORRECTIONS))
+
+    @cached_property
+    def lexicon(self) -> dict[str, str]:
+        """By word, its pronunciations joined by `|`, the commonest first."""
+        return dict(self.json(LEXICON)) if self.settings.get("lexicon") else {}
 
     def corrected(self, key: str) -> list[Symbols]:
         split = str.split if self.vocabulary.direction == "g2p" else tuple

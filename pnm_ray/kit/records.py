@@ -21,16 +21,6 @@ PUNCTUATION = "PUNCT"
 MAX_SYMBOLS = 48
 
 
-class Entry(NamedTuple):
-    word: str
-    phones: Symbols
-    lemma: str = ""
-    pos: str = ""
-    frequency: float = 0.0
-    # Every value that the form can have, such as ("Number=Sing", "Person=1", "Person=3").
-    morph: tuple[str, ...] = ()
-
-
 class Token(NamedTuple):
     """A written word. An empty `pos` or `phones`, or a `liaison` of None, is unknown: neither learnt nor scored."""
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from pnm_ray.errors import PnmError
 from pnm_ray.kit.decoding import Decoder, Paths
-from pnm_ray.kit.folder import FLOAT_WEIGHTS, JSON_WEIGHTS, MODEL, NAMES, SHIPPED, ModelFolder
+from pnm_ray.kit.folder import FLOAT_WEIGHTS, JSON_WEIGHTS, MODEL, SHIPPED, ModelFolder
 from pnm_ray.kit.records import ABSENT, MAX_SYMBOLS, MORPH_FEATURES, Symbols
 from pnm_ray.kit.runtime.base import Runtime
 from pnm_ray.kit.runtime.graph import Integers, Matrix
@@ -26,7 +26,7 @@ _REMEMBERED_WORDS = 30_000
 
 
 def shipped(name: str) -> bool:
-    return name in NAMES and (SHIPPED / name / MODEL).exists()
+    return name in SHIPPED
 
 
 def open_runtime(folder: ModelFolder, name: RuntimeName) -> Runtime:

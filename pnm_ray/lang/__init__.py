@@ -1,1 +1,1 @@
-"""Labelling whole batches with arrays, so that Python sees each distinct token once. Any language can use it."""
+"""The languages, a folder each, and what they share. A folder's `LANGUAGES` lists the varieties that it has."""

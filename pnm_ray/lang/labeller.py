@@ -1,7 +1,7 @@
-"""The frame of a labelling stage. A rule set says how to cut a chunk, read a piece and choose by context."""
+"""The frame of every labeller. A rule set says how to cut a chunk, read a piece and choose by context."""
 
 import gc
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from pnm_ray.buffers import string_parts
-from pnm_ray.columns import text_values
 from pnm_ray.errors import RowError
-from pnm_ray.labelling.task import LabelTask
-from pnm_ray.lang.readings import Reading, Readings
-from pnm_ray.task import Stage
+from pnm_ray.lang.base import Language
+from pnm_ray.lang.options import LabelOptions
+from pnm_ray.lang.readings import LETTER, Reading, Readings, Word
 from pnm_ray.text.pieces import Cut, Pieces, Splitter
 
 # Working memory is some fifty times the text in hand, and more if all of it is new, so a large batch is done in slices.
@@ -39,16 +38,18 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class BulkStage(Stage):
+class Labeller(ABC):
     """Subclasses define `cut` and `read`, and `choose` if context matters."""
 
     # Whether only U+0020 separates chunks, rather than any white space or control character.
     spaces_only = False
 
-    def __init__(self, task: LabelTask) -> None:
-        self.task = task
+    def __init__(self, language: Language, options: LabelOptions) -> None:
+        self.language, self.options = language, options
+        # The user's lexicon.
+        self.own = language.own_lexicon(options.lexicon)
         self._counts: dict[str, Counter[str]] = {"guessed": Counter(), "skipped": Counter()}
-        self._forget()
+        self._start_afresh()
 
     @abstractmethod
     def cut(self, chunk: str) -> Sequence[Cut]:
@@ -68,9 +69,19 @@ class BulkStage(Stage):
         texts = pieces.vocabulary.keys
         return self.readings.ids([(texts[pair >> 32], pair & 0xFFFFFFFF) for pair in pairs.tolist()])[inverse]
 
-    def __call__(self, table: pa.Table) -> pa.Table:
-        texts = text_values(table, self.task.required_columns()[0])
-        return pa.concat_tables([self.readings.columns(*found, self._counts) for found in self.analyse(texts)])
+    def split(self, texts: pa.Array) -> Pieces:
+        """The pieces of a slice of rows. By default, each distinct run of text between spaces is `cut` once."""
+        return self._split(texts)
+
+    def variants(self, word: Word) -> Sequence[str]:
+        """Every way in which a word may be said, starting with its own phones. An aligner chooses among them."""
+        entry = word.source != LETTER and (self.own.get(word.word) or self.language.dictionary.get(word.word))
+        return [word.phones, *(entry.split("|") if entry else ())]
+
+    def __call__(self, texts: pa.Array, word_fields: Sequence[str] | None = None) -> pa.Table:
+        """The columns of `pnm label`. Those of `word_fields` that the language lacks are null."""
+        fields = self.language.word_fields if word_fields is None else word_fields
+        return pa.concat_tables([self.readings.columns(*found, self._counts, fields) for found in self.analyse(texts)])
 
     def analyse(self, texts: pa.Array) -> Iterator[tuple[Pieces, np.ndarray]]:
         """For each slice of `texts`, its pieces and their readings' ids, which hold until the next slice."""
@@ -81,18 +92,18 @@ class BulkStage(Stage):
         inner = np.searchsorted(offsets, np.linspace(0, offsets[-1], slices + 1)[1:-1]).tolist()
         for start, end in zip([0, *inner], [*inner, len(texts)], strict=True):
             if self.cached_bytes() > MAX_CACHED_BYTES:
-                self._forget()
+                self.forget()
                 # The caches refer to themselves, so only the collector frees them, and it seldom looks at old objects.
                 gc.collect()
             chunks = self._split.chunks.keys
             known = len(chunks)
             try:
                 with _collector_paused():
-                    pieces = self._split(texts[start:end])
+                    pieces = self.split(texts[start:end])
                     chosen = self.choose(pieces)
             except Exception:
                 # The piece at fault would be read again, and fail again, with every later batch.
-                self._forget()
+                self.forget()
                 raise
             self._characters += sum(map(len, chunks[known:]))
             yield pieces, chosen
@@ -107,7 +118,12 @@ class BulkStage(Stage):
         counts, self._counts = self._counts, {name: Counter() for name in self._counts}
         return counts
 
-    def _forget(self) -> None:
+    def forget(self) -> None:
+        """Drop what has been learnt. A subclass drops its own caches too."""
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._split = Splitter(self.cut, self.spaces_only)
         self._characters = 0
-        self.readings = Readings(self.task, self.read)
+        fields = self.language.word_fields if self.options.words else None
+        self.readings = Readings(self.language.notation(self.options), fields, self.read)

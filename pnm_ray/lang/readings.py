@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pnm_ray.buffers import int_array, string_array, string_parts, strings_of
-from pnm_ray.labelling.task import LabelTask
+from pnm_ray.phones import Notation
 from pnm_ray.task import ERROR
 from pnm_ray.text.arrays import Growing, Spans, Strings, offsets_of
-from pnm_ray.text.pieces import Pieces, Vocabulary
+from pnm_ray.text.pieces import Numbering, Pieces
 
-# The `source` of a word that a neural model guessed. The summary lists such words.
-MODEL = "model"
+# Values of a word's `source`. The summary lists the words that a model guessed.
+LEXICON, DICTIONARY, HOMOGRAPH, LETTER, MODEL = "lexicon", "dictionary", "homograph", "letter", "model"
 
 _SKIPS, _FAILS, _GUESSES = 1, 2, 4
 # Readings share most of their words, so a word costs little more than a reference.
@@ -24,10 +25,10 @@ _WORD_BYTES = 16
 
 class Word(NamedTuple):
     word: str
-    # Space-separated; English ones carry their stress digits.
+    # Space-separated, with their marks of stress or tone.
     phones: str
     source: str
-    # The values of the task's `extra_word_fields`.
+    # The values of the language's `word_fields`.
     extras: tuple[str, ...] = ()
 
 
@@ -46,19 +47,30 @@ class Reading(NamedTuple):
         return flags
 
 
-class Readings:
-    """Readings by id. `read` is called with keys that have none yet."""
+def word_type(extra_fields: Sequence[str]) -> pa.DataType:
+    """The type of one item of `words`."""
+    text = pa.string()
+    fields = [("word", text), ("phones", text), ("start", pa.int32()), ("end", pa.int32()), ("source", text)]
+    return pa.struct(fields + [(name, text) for name in extra_fields])
 
-    def __init__(self, task: LabelTask, read: Callable[[list[Any]], Sequence[Reading]]) -> None:
+
+class Readings:
+    """Readings by id. `read` is called with keys that have none yet. `extra_fields` is None without `words`."""
+
+    def __init__(
+        self, notation: Notation, extra_fields: Sequence[str] | None, read: Callable[[list[Any]], Sequence[Reading]]
+    ) -> None:
         self.all: list[Reading] = []
-        self._task = task
-        self._notation = task.notation()
+        self._notation = notation
+        # `words` shows phones in IPA when the line does, and otherwise plain.
+        self._word_notation = replace(notation, format="ipa" if notation.format == "ipa" else "plain")
         self._read = read
-        self._keys = Vocabulary()
+        self._keys = Numbering()
         self._runs = Strings()
         self._flags = Growing(np.uint8)
         self._word_spans = Spans()
-        self._word_fields = {name: Strings() for name in ("word", "phones", "source", *task.extra_word_fields())}
+        names = () if extra_fields is None else ("word", "phones", "source", *extra_fields)
+        self._word_fields = {name: Strings() for name in names}
 
     def ids(self, keys: Sequence[Hashable]) -> np.ndarray:
         return self._keys.ids(keys, self._learn)
@@ -77,14 +89,16 @@ class Readings:
         self._flags.extend([reading.flags() for reading in readings])
         self._word_spans.add([len(reading.words) for reading in readings])
         self.all += readings
-        if self._task.words:
+        if self._word_fields:
             words = [word for reading in readings for word in reading.words]
-            shown = self._task.word_notation().symbols
+            shown = self._word_notation.symbols
             rows = [(word.word, shown(word.phones.split())[:-1], word.source, *word.extras) for word in words]
             for index, strings in enumerate(self._word_fields.values()):
                 strings.extend([row[index] for row in rows])
 
-    def columns(self, pieces: Pieces, chosen: np.ndarray, counts: dict[str, Counter[str]]) -> pa.Table:
+    def columns(
+        self, pieces: Pieces, chosen: np.ndarray, counts: dict[str, Counter[str]], extra_fields: Sequence[str]
+    ) -> pa.Table:
         """The stage's output for pieces whose readings are `chosen`. Guesses and skips are added to `counts`."""
         flags = self._flags.values.take(chosen)
         flagged = np.flatnonzero(flags != 0)
@@ -100,8 +114,8 @@ class Readings:
             "phonemes": self._phonemes(chosen, pieces.offsets),
             "skipped": self._skipped(chosen, skipping, pieces.offsets, counts["skipped"]),
         }
-        if self._task.words:
-            columns["words"] = self._words(pieces, chosen)
+        if self._word_fields:
+            columns["words"] = self._words(pieces, chosen, word_type(extra_fields))
         size = len(pieces.offsets) - 1
         if not failing.size:
             return pa.table(columns | {ERROR: pa.nulls(size, pa.string())})
@@ -135,11 +149,11 @@ class Readings:
         rows = offsets_of(np.array([len(skip) for skip in skips], np.int32))[np.searchsorted(positions, offsets)]
         return pa.ListArray.from_arrays(int_array(rows), strings_of(tokens))
 
-    def _words(self, pieces: Pieces, chosen: np.ndarray) -> pa.Array:
+    def _words(self, pieces: Pieces, chosen: np.ndarray, kind: pa.DataType) -> pa.Array:
         items, piece_words = self._word_spans.items(chosen)
         spans = np.repeat(pieces.spans(), np.diff(piece_words), axis=0)
         fields = {name: strings.take(items) for name, strings in self._word_fields.items()}
         fields |= {"start": int_array(spans[:, 0]), "end": int_array(spans[:, 1])}
-        kind = self._task.word_type()
-        words = pa.StructArray.from_arrays([fields[field.name] for field in kind], fields=list(kind))
+        absent = pa.nulls(len(items), pa.string())
+        words = pa.StructArray.from_arrays([fields.get(field.name, absent) for field in kind], fields=list(kind))
         return pa.ListArray.from_arrays(int_array(piece_words[pieces.offsets]), words)

@@ -26,7 +26,7 @@ _WIDE_SPACES = np.array(
 )
 
 
-class Vocabulary:
+class Numbering:
     """Numbers keys in order of arrival."""
 
     def __init__(self, *first: Hashable) -> None:
@@ -67,7 +67,7 @@ class Vocabulary:
 class Pieces:
     """The pieces of a batch, row after row. Row `r` holds the positions `offsets[r]` to `offsets[r + 1]`."""
 
-    vocabulary: Vocabulary
+    vocabulary: Numbering
     ids: np.ndarray
     offsets: np.ndarray
     # Each piece's start and end in its row, in characters. Worked out only on demand.
@@ -77,7 +77,7 @@ class Pieces:
 
     @classmethod
     def from_lists(cls, rows: Sequence[Sequence[str]]) -> Self:
-        vocabulary = Vocabulary("")
+        vocabulary = Numbering("")
         ids = vocabulary.ids(list(chain.from_iterable(rows)))
         offsets = offsets_of(np.array([len(row) for row in rows]))
         return cls(vocabulary, ids, offsets, lambda: np.zeros((len(ids), 2), np.int32))
@@ -103,8 +103,8 @@ class Splitter:
     """Splits texts at white space with arrays, and has `cut` divide each distinct chunk into pieces, once."""
 
     def __init__(self, cut: Callable[[str], Sequence[Cut]], spaces_only: bool = False) -> None:
-        self.vocabulary = Vocabulary("")
-        self.chunks = Vocabulary()
+        self.vocabulary = Numbering("")
+        self.chunks = Numbering()
         self._cut = cut
         self._spaces_only = spaces_only
         self._chunk_ids = ShortStringCache(lambda chunks: self.chunks.ids(chunks, self._learn))

@@ -34,7 +34,7 @@ class ModelLabelTask(LabelTask, ModelOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.check_model(LabelTask, {"rules", "format", "text_column", "start_end", "silence"})
+        self.check_model(LabelTask, {"language_column", "rules", "format", "text_column", "start_end", "silence"})
 
     def build(self) -> Stage:
         from pnm_ray.tuned.stages import ModelLabelStage

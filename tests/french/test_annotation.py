@@ -1,7 +1,8 @@
 import pytest
 
-from pnm_ray.kit.records import Entry, Sentence, Token
+from pnm_ray.kit.records import Sentence, Token
 from pnm_ray.lang.fr.annotate import annotate, convention
+from pnm_ray.lexicon.entry import Entry
 from pnm_ray.training.tagger.pipeline import pipeline
 from pnm_ray.training.tagger.prepare.conllu import read_conllu
 

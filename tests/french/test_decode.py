@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.phones import FRENCH
+from pnm_ray.lang.fr.phones import FRENCH
 
 
 def decode(data, **options):

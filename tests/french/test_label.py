@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import pnm_ray
 from pnm_ray.errors import PnmError
-from pnm_ray.phones import FRENCH
+from pnm_ray.lang.fr.phones import FRENCH
 
 
 def label(data, **options):
@@ -161,7 +161,7 @@ def test_a_users_lexicon_comes_first(tmp_path):
     path = tmp_path / "mine.txt"
     path.write_text("\ufeffMetz\tm ɛ t s\r\n\r\nhuit wit # Belgian\nC++ seplysplys\nXIV k s i v\nest ɛ\n", "utf-8")
     assert said("à Metz, 8, en C++, XIV, à l'est", lexicon=str(path)) == "a mɛts wit ɑ̃ seplysplys ksiv a l ɛ"
-    assert label("Metz", lexicon=str(path), words=True)["words"][0]["source"] == "user"
+    assert label("Metz", lexicon=str(path), words=True)["words"][0]["source"] == "lexicon"
 
 
 def test_a_lexicon_with_a_wrong_phone_names_its_line(tmp_path):

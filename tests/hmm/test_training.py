@@ -17,6 +17,7 @@ from pnm_ray.alignment.hmm.transcript import to_transcript
 from pnm_ray.alignment.hmm.viterbi import Penalties
 from pnm_ray.alignment.task import AlignTask
 from pnm_ray.lang.aloud import Reader
+from pnm_ray.lang.registry import DEFAULT, find
 from pnm_ray.run.options import RunOptions
 from pnm_ray.training.aligner.augment import Augmenter
 from pnm_ray.training.aligner.corpus import Corpus
@@ -64,7 +65,7 @@ def test_labels_stay_on_their_sound_through_a_change_of_speed(tmp_path):
 
 def test_what_the_transcript_gets_wrong_is_not_learnt(alone, speech, text):
     wrong, amplitudes = text.replace("repair", "sing").replace("heavy trucks ", ""), mel_amplitudes([speech])[0]
-    graph = build_graph(to_transcript(wrong, Reader()([wrong])[0]).spoken)
+    graph = build_graph(to_transcript(wrong, Reader(find(DEFAULT))([wrong])[0]).spoken)
     labels = label_clip(normalise(amplitudes), Scorer.load(SHIPPED).costs(amplitudes), graph, Penalties())
     ignored = {word.word: labels.at(50 * (word.start + word.end)) == IGNORED for word in alone.words}
     assert ignored["repair"] and ignored["trucks"] and not ignored["bridge"] and not ignored["Please"]

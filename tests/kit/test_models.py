@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.folder import NAMES, SHIPPED
+from pnm_ray.kit.folder import SHIPPED
 from pnm_ray.kit.records import Token
 from pnm_ray.kit.tagger import Tagger
 from pnm_ray.training.tagger.evaluate import evaluate
@@ -85,9 +85,9 @@ def test_the_measures():
     assert (scores["POS"], scores["liaison F1"]) == (1, pytest.approx(2 / 3))
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", SHIPPED)
 def test_shipped_models_are_small_and_their_runtimes_agree(name):
-    assert sum(path.stat().st_size for path in (SHIPPED / name).glob("*.onnx")) < (2.6e6 if "p2g" in name else 1.8e6)
+    assert sum(path.stat().st_size for path in SHIPPED[name].glob("*.onnx")) < (2.6e6 if "p2g" in name else 1.8e6)
     words = [("b", "ɔ̃", "ʒ", "u", "ʁ")] if "p2g" in name else ["bonjour"]
     onnx, *others = (Tagger(name, runtime).words(words) for runtime in ("onnx", "numpy", "python"))
     assert others == [onnx] * 2

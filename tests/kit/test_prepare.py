@@ -3,8 +3,8 @@ import json
 import pytest
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.records import Entry
 from pnm_ray.lang.fr.annotate import convention
+from pnm_ray.lexicon.entry import Entry
 from pnm_ray.lexicon.formats import read_lexicon
 from pnm_ray.run.options import RunOptions
 from pnm_ray.training.tagger.prepare.conllu import read_conllu

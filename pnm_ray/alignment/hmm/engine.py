@@ -15,6 +15,7 @@ from pnm_ray.alignment.hmm.transcript import check_fit, check_length, to_transcr
 from pnm_ray.alignment.records import Alignment, Phone, Word
 from pnm_ray.audio.clip import SAMPLE_RATE
 from pnm_ray.lang.aloud import Reader
+from pnm_ray.lang.registry import DEFAULT, find
 from pnm_ray.phones import ARPABET
 
 # An offset takes at most this share of the phone or pause that it moves a boundary into.
@@ -29,7 +30,7 @@ class HmmAligner:
         folder = Path(model) if model else SHIPPED
         self._offsets = read_offsets(folder) / 1000
         self._scorer = Scorer.load(folder)
-        self._reader = Reader(lexicon)
+        self._reader = Reader(find(DEFAULT), lexicon)
 
     def align(self, text: str, blocks: Iterable[np.ndarray]) -> Alignment:
         """`blocks` are 16 kHz mono float32. Raises `RowError` for a text or audio that cannot be aligned at all."""

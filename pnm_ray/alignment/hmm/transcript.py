@@ -7,7 +7,7 @@ from pnm_ray.alignment.hmm.graph import Graph, Variants
 from pnm_ray.alignment.hmm.states import STATES_PER_PHONE
 from pnm_ray.audio.clip import SAMPLE_RATE
 from pnm_ray.errors import RowError
-from pnm_ray.lang.aloud import Token
+from pnm_ray.lang.aloud import WrittenToken
 
 # Tokens with only this between them are one written word, such as "well-known".
 _JOINERS = {"", "-", "‐", "‑", "/"}
@@ -23,7 +23,7 @@ class Transcript(NamedTuple):
     owners: list[int]
 
 
-def to_transcript(text: str, tokens: list[Token]) -> Transcript:
+def to_transcript(text: str, tokens: list[WrittenToken]) -> Transcript:
     spans: list[tuple[int, int]] = []
     spoken, owners = [], []
     for token in tokens:

@@ -1,1 +1,47 @@
-"""Text to phones."""
+"""English."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from pnm_ray.inventory import ARPABET_INVENTORY
+from pnm_ray.lang.base import Language
+from pnm_ray.lang.options import LabelOptions
+from pnm_ray.phones import Notation
+
+if TYPE_CHECKING:
+    from pnm_ray.lang.labeller import Labeller
+
+
+class English(Language):
+    tag = "en"
+    name = "English"
+    aliases = ("eng", "en-US", "American English")
+    inventory = ARPABET_INVENTORY
+    alphabet = "abcdefghijklmnopqrstuvwxyz'"
+    tagger = "en-g2p"
+    rule_sets = ("spoken", "g2p_en", "b2t")
+    seconds_per_megabyte = 0.05
+
+    def notation(self, options: LabelOptions) -> Notation:
+        return replace(super().notation(options), final_silence=options.rules == "b2t")
+
+    def labeller(self, options: LabelOptions) -> "Labeller":
+        if options.rules == "spoken":
+            from pnm_ray.lang.en.spoken.stage import SpokenLabeller
+
+            return SpokenLabeller(self, options)
+        from pnm_ray.lang.en.exact.stages import B2tLabeller, CardLabeller
+
+        return (B2tLabeller if options.rules == "b2t" else CardLabeller)(self, options)
+
+    @cached_property
+    def dictionary(self) -> Mapping[str, str]:
+        from pnm_ray.lang.en.dictionary import cmudict
+
+        return cmudict()
+
+
+ENGLISH = English()
+LANGUAGES = (ENGLISH,)

@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
 from pnm_ray.text.pieces import EDGE, Pieces
 
@@ -29,7 +30,7 @@ def _normalise(word: str) -> str:
 
 class Tagger:
     def __init__(self) -> None:
-        arrays = load_arrays("tagger.npz")
+        arrays = load_arrays(DATA / "tagger.npz")
         # In reverse alphabetical order, so that `argmax` breaks a tie as NLTK does.
         self.tags = unpack_lines(arrays["tags"])
         names = unpack_lines(arrays["features"])

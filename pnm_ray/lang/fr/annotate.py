@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import pairwise
 
 from pnm_ray.errors import RowError
-from pnm_ray.kit.records import PUNCTUATION, Entry, Sentence, Token
+from pnm_ray.kit.records import PUNCTUATION, Sentence, Token
 from pnm_ray.lang.fr.convention import conventional, plain, settle_ending, spelling
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.fr.liaison import LOOK_BACK, Following, connect, depends_on_next, word_set
-from pnm_ray.phones import NO_LIAISON, parse_french
+from pnm_ray.lang.fr.phones import parse_french
+from pnm_ray.lexicon.entry import Entry
+from pnm_ray.lexicon.tagged import universal_pos
+from pnm_ray.phones import NO_LIAISON
 
 _CATEGORIES = {
     "NOUN": "NOM", "PROPN": "NOM", "X": "NOM", "SYM": "NOM", "VERB": "VER", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV",
@@ -123,6 +127,20 @@ def annotate(sentences: Iterable[Sentence]) -> list[Sentence]:
     A token that the lexicon lacks has no phones, and the liaison before it is unknown.
     """
     return [sentence._replace(tokens=_link([*map(_annotate_token, sentence.tokens)])) for sentence in sentences]
+
+
+@cache
+def _usual_pos(form: str) -> str:
+    _, category = lexicon().usual(spelling(form).lstrip("-")) or ("", "")
+    return universal_pos(category) or "NOUN"
+
+
+def annotate_any(sentence: Sentence) -> Sentence:
+    """A treebank's sentence or raw text's. A guessed part of speech chooses the phones, but is not a tag to learn."""
+    guessed = [token if token.pos else token._replace(pos=_usual_pos(token.form)) for token in sentence.tokens]
+    tokens = annotate([sentence._replace(tokens=guessed)])[0].tokens
+    tokens = [new if old.pos else new._replace(pos="") for old, new in zip(sentence.tokens, tokens, strict=True)]
+    return sentence._replace(tokens=tokens)
 
 
 def _link(tokens: list[Token]) -> list[Token]:

@@ -10,6 +10,7 @@ from pnm_ray.lang.fr.items import Item, Spoken
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.fr.liaison import LOOK_BACK, can_link, depends_on_next, takes_liaison
 from pnm_ray.lang.fr.line import Line
+from pnm_ray.lang.readings import DICTIONARY
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -24,7 +25,7 @@ _LONGEST_SENTENCE = 100
 def _are_homographs(items: list[Item]) -> list[bool]:
     return [
         len(item.words) == 1
-        and item.words[0].source == "lexicon"
+        and item.words[0].source == DICTIONARY
         and homographs.is_homograph(item.words[0].word)
         and item.written not in lexicon().names
         for item in items

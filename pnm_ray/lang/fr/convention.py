@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from pnm_ray.phones import FRENCH_GLIDES, FRENCH_VOWELS
+from pnm_ray.lang.fr.phones import FRENCH_GLIDES, FRENCH_VOWELS
 
 VOWELS = frozenset(FRENCH_VOWELS)
 

@@ -7,11 +7,8 @@ from typing import NamedTuple
 
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.fr.liaison import LOOK_BACK, Following, connect
-from pnm_ray.lang.readings import Reading, Word
+from pnm_ray.lang.readings import LEXICON, Reading, Word
 from pnm_ray.phones import LIAISON_PHONES, NO_LIAISON
-
-# The `source` of a word from the user's lexicon.
-USER = "user"
 
 
 class Spoken(NamedTuple):
@@ -29,7 +26,7 @@ class Spoken(NamedTuple):
 
     def followed_by(self, before: Sequence[str], following: Following) -> "Spoken":
         phones, kind = connect(before, self.word, self.phones, following)
-        if self.source == USER:
+        if self.source == LEXICON:
             phones = self.phones
             kind = NO_LIAISON if phones.endswith(LIAISON_PHONES.get(kind, " ")) else kind
         return self if phones == self.phones and kind == self.liaison else self._replace(phones=phones, liaison=kind)

@@ -1,21 +1,13 @@
-"""The shipped French lexicon, and users' own."""
+"""The shipped French lexicon."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from pnm_ray.errors import PnmError, RowError
-from pnm_ray.lang.en.dictionary import lexicon_lines
-from pnm_ray.lang.fr.convention import spelling
-from pnm_ray.lexicon.shipped import unpack_lines
-from pnm_ray.phones import parse_french
+from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
 
 PATH = Path(__file__).parent / "data" / "lexicon.npz"
-VERSION = 1
 
 
 class Sense(NamedTuple):
@@ -80,31 +72,6 @@ class Lexicon:
 
 @cache
 def lexicon() -> Lexicon:
-    with np.load(PATH, allow_pickle=False) as archive:
-        if archive["version"] != VERSION:
-            raise PnmError(f"{PATH} belongs to another version of pnm_ray; reinstall the package")
-        tables = (("words", "entries"), ("names", "name_phones"))
-        return Lexicon(*(dict(zip(*(unpack_lines(archive[part]) for part in table), strict=True)) for table in tables))
-
-
-def read_user_lexicon(path: str | None) -> dict[str, str]:
-    """Phones by `spelling`, from lines of a word and its IPA. A word's first line wins. None gives no entries."""
-    if path is None:
-        return {}
-    entries: dict[str, str] = {}
-    for number, line in enumerate(lexicon_lines(path), 1):
-        fields = re.sub(r"(^|\s)#.*", "", line).split()
-        if not fields:
-            continue
-        # The Montreal Forced Aligner's dictionaries have probabilities between the word and its phones.
-        symbols = [field for field in fields[1:] if not re.fullmatch(r"\d*\.?\d+", field)]
-        try:
-            phones = parse_french(" ".join(symbols))
-            if not phones:
-                raise RowError("it has no phones")
-        except RowError as error:
-            raise PnmError(f"{path}, line {number}: {error}; write a word and its IPA, as in: Metz m ɛ s") from None
-        entries.setdefault(spelling(fields[0]), " ".join(phones))
-    if not entries:
-        raise PnmError(f"the lexicon {path} has no entries")
-    return entries
+    arrays = load_arrays(PATH)
+    tables = (("words", "entries"), ("names", "name_phones"))
+    return Lexicon(*(dict(zip(*(unpack_lines(arrays[part]) for part in table), strict=True)) for table in tables))

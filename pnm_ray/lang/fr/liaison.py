@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pnm_ray.lang.fr.convention import VOWELS
-from pnm_ray.phones import FRENCH_GLIDES, LIAISON_PHONES, NO_LIAISON
+from pnm_ray.lang.fr.phones import FRENCH_GLIDES
+from pnm_ray.phones import LIAISON_PHONES, NO_LIAISON
 
 
 class Following(NamedTuple):

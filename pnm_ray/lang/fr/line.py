@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from pnm_ray.lang.fr.items import Item
-from pnm_ray.text.pieces import EDGE, Vocabulary
+from pnm_ray.text.pieces import EDGE, Numbering
 
 
 class Line:
     """`ids[position]` names an `Item` of `table`. Rows, and sentences within a row, do not see each other."""
 
-    def __init__(self, table: Vocabulary, ids: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(self, table: Numbering, ids: np.ndarray, rows: np.ndarray) -> None:
         self.table = table
         self.ids = ids
         begins = np.ones(len(ids), bool)

@@ -8,32 +8,33 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.base import Language
 from pnm_ray.lang.fr import context
 from pnm_ray.lang.fr.abbreviations import expand, needs_context
 from pnm_ray.lang.fr.convention import spelling
 from pnm_ray.lang.fr.items import Item
-from pnm_ray.lang.fr.lexicon import read_user_lexicon
 from pnm_ray.lang.fr.line import Line
 from pnm_ray.lang.fr.tokens import cut, typewritten
 from pnm_ray.lang.fr.words import Pronouncer
-from pnm_ray.lang.labeller import BulkStage
+from pnm_ray.lang.labeller import Labeller
+from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.readings import Reading
-from pnm_ray.text.pieces import EDGE, Cut, Pieces, Vocabulary
+from pnm_ray.lexicon.shipped import first
+from pnm_ray.text.pieces import EDGE, Cut, Numbering, Pieces
 
 if TYPE_CHECKING:
     from pnm_ray.kit.tagger import Tagger
 
+_SHIPPED_TAGGER = "fr-g2p"
 
-class FrenchLabelStage(BulkStage):
-    """`model` names the kit's G2P tagger. It is loaded when a word first needs it."""
 
-    def __init__(self, task: LabelTask, model: str = "fr-g2p") -> None:
-        self._model = model
-        self._user = read_user_lexicon(task.lexicon)
-        self.pronouncer = Pronouncer(self._user, lambda words: self._tagger().words(words))
+class FrenchLabeller(Labeller):
+    def __init__(self, language: Language, options: LabelOptions) -> None:
+        super().__init__(language, options)
+        self._items = Numbering(Item())
+        self._user = {word: first(entry) for word, entry in self.own.items()}
+        self.pronouncer = Pronouncer(self._user, language.guess)
         self._phrase = lru_cache(1 << 14)(self.pronouncer.phrase)
-        super().__init__(task)
 
     def cut(self, chunk: str) -> Sequence[Cut]:
         return cut(chunk, self._user)
@@ -47,7 +48,7 @@ class FrenchLabelStage(BulkStage):
         line = Line(self._items, ids[kept], pieces.rows[kept])
         context.read_homographs(line, self._tagger)
         context.link(line)
-        if self.task.words and len(line.ids):
+        if self.options.words and len(line.ids):
             context.tag(line, self._tagger())
         ids[kept], ids[~kept] = line.ids, EDGE
         # Each item is read once, in order, so its id is its reading's too.
@@ -64,7 +65,9 @@ class FrenchLabelStage(BulkStage):
     def _tagger(self) -> "Tagger":
         from pnm_ray.kit.tagger import Tagger
 
-        return Tagger.load(self._model)
+        # A tagger that was retrained on a lexicon alone guesses words, and has no tags.
+        tagger = Tagger.load(self.language.tagger or _SHIPPED_TAGGER)
+        return tagger if tagger.heads else Tagger.load(_SHIPPED_TAGGER)
 
     def _usual_items(self, tokens: list[str]) -> np.ndarray:
         return self._items.ids(self.pronouncer.items(tokens))
@@ -103,6 +106,6 @@ class FrenchLabelStage(BulkStage):
         ids[list(found)] = self._items.ids(list(found.values()))
         return kept
 
-    def _forget(self) -> None:
-        super()._forget()
-        self._items = Vocabulary(Item())
+    def forget(self) -> None:
+        super().forget()
+        self._items = Numbering(Item())

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from pnm_ray.lang.fr import letters
 from pnm_ray.lang.fr.abbreviations import SHORT_FORMS
 from pnm_ray.lang.fr.convention import spelling
-from pnm_ray.lang.fr.items import USER, Item, Spoken, link_within
+from pnm_ray.lang.fr.items import Item, Spoken, link_within
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.fr.numbers import digits
 from pnm_ray.lang.fr.tokens import ADDRESS, LETTER
 from pnm_ray.lang.fr.units import pairs
-from pnm_ray.lang.readings import MODEL
+from pnm_ray.lang.readings import DICTIONARY, LEXICON, MODEL
+from pnm_ray.lang.readings import LETTER as LETTER_NAMES
 
 _ADDRESS_MARKS = pairs(".=point; @=arobase; /=slash; -=tiret; _=tiret bas; :=deux points")
 _ADDRESS_PART = re.compile(rf"{LETTER}+|\d+|\S")
@@ -26,7 +27,7 @@ _MAX_LETTERS = 200
 # Uses per million words.
 _RARE = 8
 
-Guess = Callable[[list[str]], Sequence[Sequence[str]]]
+Guess = Callable[[list[str]], Sequence[str]]
 
 
 class Pronouncer:
@@ -49,7 +50,7 @@ class Pronouncer:
         if waiting:
             unknown = list({word: None for _, wanted in waiting for word in wanted})
             guesses = zip(unknown, self._guess(unknown), strict=True)
-            self._guessed = {word: " ".join(phones) or letters.spell_out(word.lower()) for word, phones in guesses}
+            self._guessed = {word: phones or letters.spell_out(word.lower()) for word, phones in guesses}
             for index, _ in waiting:
                 items[index] = self._item(tokens[index])
         return items
@@ -57,18 +58,18 @@ class Pronouncer:
     def phrase(self, words: str, source: str) -> tuple[Spoken, ...]:
         """The words of a number or an abbreviation, all of which the lexicon has or can compose."""
         found = [self._word(word) for word in words.split()]
-        return link_within([word._replace(source=source) if word.source != USER else word for word in found if word])
+        return link_within([word._replace(source=source) if word.source != LEXICON else word for word in found if word])
 
     def _item(self, token: str) -> Item:
         if not token:
             return Item()
         if token not in self._user and token not in SHORT_FORMS and (usual := self._known.usual(token)):
-            return Item(token, (Spoken(token, *usual, "lexicon"),))
+            return Item(token, (Spoken(token, *usual, DICTIONARY),))
         key = spelling(token)
         if key in self._user or key.rstrip(".") in self._user:
             usual = self._known.usual(key)
             phones = self._user.get(key) or self._user[key.rstrip(".")]
-            return Item(token, (Spoken(key, phones, usual[1] if usual else "NOM", USER),))
+            return Item(token, (Spoken(key, phones, usual[1] if usual else "NOM", LEXICON),))
         if token in SHORT_FORMS:
             words = self.phrase(SHORT_FORMS[token], "abbreviation" if token[0].isalpha() else "symbol")
             if token == "+":
@@ -82,7 +83,7 @@ class Pronouncer:
             return self._address(token)
         if "." in token and _INITIALS.fullmatch(token):
             key = re.sub("[.-]", "", key)
-            return Item(token, (Spoken(key, letters.ACRONYMS.get(key) or letters.spell_out(key), "NOM", "letters"),))
+            return Item(token, (Spoken(key, letters.ACRONYMS.get(key) or letters.spell_out(key), "NOM", LETTER_NAMES),))
         word = self._word(token)
         return Item(token, (word,)) if word else Item(token, skipped=True)
 
@@ -102,13 +103,13 @@ class Pronouncer:
             return word and word._replace(word=key, pos="PRO:per" if key not in ("-là", "-ci") else "ADV")
         usual = self._known.usual(key)
         if key in self._user:
-            return Spoken(key, self._user[key], usual[1] if usual else "NOM", USER)
+            return Spoken(key, self._user[key], usual[1] if usual else "NOM", LEXICON)
         capitals = written.isupper() and len(written) > 1
         if capitals and key in letters.ACRONYMS:
-            return Spoken(key, letters.ACRONYMS[key], "NOM", "lexicon")
+            return Spoken(key, letters.ACRONYMS[key], "NOM", DICTIONARY)
         if usual and not (capitals and letters.is_initialism(key, capitals, self._is_likely_word(key))):
             name = written[0].isupper() and self._known.names.get(written.title())
-            return Spoken(key, name, "NOM", "lexicon") if name else Spoken(key, *usual, "lexicon")
+            return Spoken(key, name, "NOM", DICTIONARY) if name else Spoken(key, *usual, DICTIONARY)
         if len(key) > _MAX_LETTERS:
             return None
         if "-" in key:
@@ -123,16 +124,16 @@ class Pronouncer:
         ):
             return word
         if letters.is_initialism(bare, capitals, is_word=False) and not (key in self._known.names and len(key) > 4):
-            return Spoken(key, letters.spell_out(bare), "NOM", "letters")
+            return Spoken(key, letters.spell_out(bare), "NOM", LETTER_NAMES)
         if phones := self._known.names.get(key) or letters.ACRONYMS.get(key):
-            return Spoken(key, phones, "NOM", "lexicon")
+            return Spoken(key, phones, "NOM", DICTIONARY)
         return (written.islower() and self._other_number(key)) or self._unknown(key, bare, written)
 
     def _other_number(self, key: str) -> Spoken | None:
         """Lexique often has a noun in the singular or the plural alone."""
         usual = self._known.usual(key[:-1] if key.endswith("s") else key + "s")
         nominal = usual and usual[1] in ("NOM", "ADJ") and len(key) > 4 and not usual[0].endswith(("s", "z"))
-        return Spoken(key, *usual, "lexicon") if usual and nominal else None
+        return Spoken(key, *usual, DICTIONARY) if usual and nominal else None
 
     def _is_likely_word(self, key: str) -> bool:
         """Whether a word of the lexicon, written in capitals, is that word rather than an initialism."""
@@ -145,7 +146,7 @@ class Pronouncer:
             usual = self._known.usual(variant)
             # The lexicon lacks many a present tense whose participle it has.
             if usual and not (usual[1] == "VER" and written.islower() and variant.endswith(("é", "és"))):
-                return Spoken(variant, *usual, "lexicon")
+                return Spoken(variant, *usual, DICTIONARY)
         return None
 
     def _unknown(self, key: str, bare: str, written: str) -> Spoken | None:

@@ -21,6 +21,7 @@ from pnm_ray.audio.reader import AudioReader
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
 from pnm_ray.errors import RowError
 from pnm_ray.lang.aloud import Reader
+from pnm_ray.lang.registry import DEFAULT, find
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.rows import Tally
 from pnm_ray.task import SOURCE_FILE, SOURCE_LINE
@@ -45,7 +46,7 @@ def _rows(source: str, task: AlignTask, options: RunOptions) -> Iterator[tuple[s
 
 def prepare(source: str, task: AlignTask, options: RunOptions, folder: Path) -> Tally:
     """Rows that cannot be used are counted and left out."""
-    tally, reader, audio = Tally(), Reader(task.lexicon), AudioReader(task.allow_private_urls)
+    tally, reader, audio = Tally(), Reader(find(DEFAULT), task.lexicon), AudioReader(task.allow_private_urls)
     with (folder / _AUDIO).open("wb") as sound, (folder / _CLIPS).open("w") as clips:
         for place, row in _rows(source, task, options):
             try:

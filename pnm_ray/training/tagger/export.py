@@ -28,6 +28,7 @@ def exported_files(model: folder.ModelFolder) -> dict[str, bytes]:
     }
     files = {folder.WORDS_ONNX: words_model(weights), folder.JSON_WEIGHTS: folder.pack_json(listed)}
     tables = [folder.CORRECTIONS, *([folder.NGRAMS] if model.settings["ngrams"] else [])]
+    tables += [folder.LEXICON] if model.settings.get("lexicon") else []
     if heads := [len(values) for values in model.vocabulary.tags.values()]:
         files[folder.SENTENCES_ONNX] = sentences_model(weights, heads)
         tables.append(folder.HINTS)

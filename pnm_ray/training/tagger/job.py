@@ -72,7 +72,7 @@ def train(
         result.mkdir()
         torch.save(state["lexicon"], result / ENCODER)
         _saved(result / FLOAT_WEIGHTS, weights)
-        write_model(result, vocabulary, recipe, pairs, hints)
+        write_model(result, vocabulary, recipe, pairs, hints, manifest["language"])
         parameters = sum(weight.size for weight in weights.values())
         summary = {"job": "kit train", "parameters": parameters, "history": [*filter(None, trained.history)]}
         run.publish(result, summary)

@@ -6,10 +6,10 @@ import pyarrow as pa
 from rapidfuzz.distance import Levenshtein
 
 from pnm_ray.kit.records import PUNCTUATION, Direction, Sentence, Token
-from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.convention import spelling
-from pnm_ray.lang.fr.stage import FrenchLabelStage
 from pnm_ray.lang.fr.tokens import typewritten
+from pnm_ray.lang.options import LabelOptions
 from pnm_ray.phones import NO_LIAISON
 
 _NOTHING = Token("", "")
@@ -19,8 +19,9 @@ _MAX_GAP = 6
 
 def pipeline(sentences: Sequence[Sentence], direction: Direction, model: str) -> list[list[Token]]:
     """A token for each of the treebank's. Both directions start from the sentence's text, not from its tokens."""
-    stage = FrenchLabelStage(LabelTask(language="fr", words=True), model if direction == "g2p" else "fr-g2p")
-    rows = stage(pa.table({"text": pa.array([sentence.text for sentence in sentences], pa.string())})).to_pylist()
+    language = FRENCH_LANGUAGE.with_tagger(model) if direction == "g2p" else FRENCH_LANGUAGE
+    texts = pa.array([sentence.text for sentence in sentences], pa.string())
+    rows = language.labeller(LabelOptions(words=True))(texts).to_pylist()
     if direction == "g2p":
         return [
             [_labelled(token, [row["words"][index] for index in found]) for token, found in _matched(sentence, row)]

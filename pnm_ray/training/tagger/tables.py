@@ -4,6 +4,7 @@ import dataclasses
 import gzip
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -79,12 +80,25 @@ def _corrections(tagger: Tagger, pairs: Sequence[Pair], most: int) -> dict[str, 
     return found
 
 
+def _lexicon(pairs: Sequence[Pair]) -> dict[str, str]:
+    answers = readings_by_word(sorted(pairs, key=lambda pair: -sum(pair.pos.values())), "g2p")
+    return {key_of(word): "|".join(map(" ".join, readings)) for word, readings in answers.items()}
+
+
 def write_model(
-    path: Path, vocabulary: Vocabulary, recipe: KitRecipe, pairs: Mapping[str, Sequence[Pair]], hints: Hints
+    path: Path,
+    vocabulary: Vocabulary,
+    recipe: KitRecipe,
+    pairs: Mapping[str, Sequence[Pair]],
+    hints: Hints,
+    language: str | None,
 ) -> None:
-    """Complete a folder that has the network's weights. Held-out words are in the hints alone."""
+    """Complete a folder that has the network's weights. Held-out words are in the hints and the lexicon alone."""
     settings = {"version": folder.VERSION, "vocabulary": dataclasses.asdict(vocabulary), "recipe": recipe.model_dump()}
-    settings |= {"ngrams": None, "ngram_weight": 0.0}
+    settings |= {"ngrams": None, "ngram_weight": 0.0, "language": language}
+    if vocabulary.direction == "g2p":
+        settings["lexicon"] = True
+        (path / folder.LEXICON).write_bytes(folder.pack_json(_lexicon([*chain(*pairs.values())])))
 
     def saved() -> Tagger:
         (path / folder.MODEL).write_bytes(orjson.dumps(settings))

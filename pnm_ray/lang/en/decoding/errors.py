@@ -8,7 +8,7 @@ import numpy as np
 from pnm_ray.errors import PnmError
 from pnm_ray.search.channel import ErrorModel
 
-DATA = Path(__file__).parents[1] / "data"
+DATA = Path(__file__).parent / "data"
 _FILE = DATA / "en_errors.npz"
 _VERSION = 1
 _TABLES = ("confusion", "placed", "dropped", "inserted")

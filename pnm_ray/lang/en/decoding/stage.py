@@ -13,10 +13,10 @@ from pnm_ray.decoding.logits.slots import likeliest_order, read_logits
 from pnm_ray.decoding.stage import DecodeStage, chosen_settings
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import RowError
+from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.en.decoding.errors import error_model
 from pnm_ray.lang.en.decoding.lexicon import build_lexicon, default_lexicon, default_model
 from pnm_ray.lang.en.decoding.speller import spell
-from pnm_ray.lang.en.dictionary import read_lexicon
 from pnm_ray.ngram.files import load_model
 from pnm_ray.phones import parse_ids
 from pnm_ray.search.channel import Heard
@@ -41,7 +41,7 @@ def judge_class_order(columns: Iterable[pa.ChunkedArray]) -> str | None:
 class EnglishDecodeStage(DecodeStage):
     def __init__(self, task: DecodeTask) -> None:
         lm = load_model(task.lm, "en").opened() if task.lm else default_model()
-        own = read_lexicon(task.lexicon)
+        own = ENGLISH.own_lexicon(task.lexicon)
         lexicon = build_lexicon(lm, own, task.closed_vocabulary) if task.lm or own else default_lexicon()
         speller = None if task.closed_vocabulary else spell
         super().__init__(task, Decoder(lexicon, lm, error_model(), speller, chosen_settings(task)))

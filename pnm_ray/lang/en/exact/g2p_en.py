@@ -6,11 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from pnm_ray.errors import RowError
-from pnm_ray.lang.en.dictionary import DICTIONARY, HOMOGRAPH, LEXICON, cmudict, first
+from pnm_ray.lang.en.dictionary import DATA, cmudict
 from pnm_ray.lang.en.exact.gru import gru
 from pnm_ray.lang.en.numbers import MAX_DIGITS, cardinal, in_pairs, to_ordinal
-from pnm_ray.lang.readings import MODEL, Word
-from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
+from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, LEXICON, MODEL, Word
+from pnm_ray.lexicon.shipped import first, load_arrays, unpack_lines
 
 MAX_WORD_LETTERS = 10_000
 
@@ -31,7 +31,7 @@ class Homograph(NamedTuple):
 
 @cache
 def homographs() -> dict[str, Homograph]:
-    rows = (line.split("|") for line in unpack_lines(load_arrays("g2p_en_homographs.npz")["lines"]))
+    rows = (line.split("|") for line in unpack_lines(load_arrays(DATA / "g2p_en_homographs.npz")["lines"]))
     return {word: Homograph(*fields) for word, *fields in rows}
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lexicon.shipped import load_arrays
 from pnm_ray.phones import UNSTRESSED, VOWELS
 
@@ -57,7 +58,7 @@ class _Cell:
 
 class Gru:
     def __init__(self) -> None:
-        weights = load_arrays("g2p_en_gru.npz")
+        weights = load_arrays(DATA / "g2p_en_gru.npz")
         self._encoder, self._decoder = _Cell(weights, "enc"), _Cell(weights, "dec")
         self._output, self._output_bias = weights["fc_w"].T, weights["fc_b"]
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from pnm_ray.errors import RowError
-from pnm_ray.labelling.task import LabelTask
-from pnm_ray.lang.en.dictionary import HOMOGRAPH, read_lexicon
+from pnm_ray.lang.base import Language
 from pnm_ray.lang.en.exact.g2p_en import LONG_RUN, check_length, expand_numbers, find_tokens, homographs, look_up
 from pnm_ray.lang.en.tagger import tagger
-from pnm_ray.lang.labeller import BulkStage
-from pnm_ray.lang.readings import MODEL, Reading, Word
+from pnm_ray.lang.labeller import Labeller
+from pnm_ray.lang.options import LabelOptions
+from pnm_ray.lang.readings import HOMOGRAPH, MODEL, Reading, Word
 from pnm_ray.text.pieces import Cut, Pieces
 
 _CARD_WORD = re.compile(r"[A-Za-z0-9']+")
@@ -30,11 +30,10 @@ def _dropped(chunk: str) -> list[Cut]:
     return [(_SKIP + match[0], *match.span()) for match in _SIGNIFICANT.finditer(chunk)]
 
 
-class _ExactStage(BulkStage):
-    def __init__(self, task: LabelTask) -> None:
-        super().__init__(task)
-        self._lexicon = read_lexicon(task.lexicon)
-        self._homographs = {word: entry for word, entry in homographs().items() if word not in self._lexicon}
+class _ExactLabeller(Labeller):
+    def __init__(self, language: Language, options: LabelOptions) -> None:
+        super().__init__(language, options)
+        self._homographs = {word: entry for word, entry in homographs().items() if word not in self.own}
 
     def _is_homograph(self, tokens: list[str]) -> list[bool]:
         return [token in self._homographs for token in tokens]
@@ -57,7 +56,7 @@ class _ExactStage(BulkStage):
         return Word(token, self._homographs[token].matching, HOMOGRAPH)
 
 
-class CardStage(_ExactStage):
+class CardLabeller(_ExactLabeller):
     """The model card's `encode_text_to_pnm`: g2p_en on each word alone."""
 
     def cut(self, chunk: str) -> Sequence[Cut]:
@@ -86,7 +85,7 @@ class CardStage(_ExactStage):
                 except RowError as failure:
                     readings[key] = Reading(error=str(failure))
 
-        known = look_up(chain.from_iterable(tokens.values()), self._lexicon)
+        known = look_up(chain.from_iterable(tokens.values()), self.own)
         parts = {key: [known[token] for token in row] for key, row in tokens.items()}
         ambiguous = [key for key, row in tokens.items() if not self._homographs.keys().isdisjoint(row)]
         if ambiguous:
@@ -108,7 +107,7 @@ def _as_one_word(parts: list[Word]) -> Word:
     return Word(" ".join(part.word for part in spoken), " ".join(part.phones for part in spoken).strip(), source)
 
 
-class B2tStage(_ExactStage):
+class B2tLabeller(_ExactLabeller):
     """The Brain-to-text organisers' labels: g2p_en on the whole sentence."""
 
     # The organisers delete a tab, which joins the words on either side.
@@ -128,7 +127,7 @@ class B2tStage(_ExactStage):
         return cuts if text.strip("'-") else _dropped(chunk) + cuts
 
     def read(self, keys: list[Any]) -> Sequence[Reading]:
-        known = look_up([key for key in keys if isinstance(key, str)], self._lexicon)
+        known = look_up([key for key in keys if isinstance(key, str)], self.own)
         readings = []
         for key in keys:
             if isinstance(key, tuple):

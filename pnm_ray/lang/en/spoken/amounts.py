@@ -5,14 +5,14 @@ import re
 from pnm_ray.lang.en.numbers import MAX_DIGITS, ONES, cardinal, in_pairs, to_ordinal
 from pnm_ray.lang.en.spoken.characters import SUPERSCRIPTS
 from pnm_ray.lang.en.spoken.tables import CURRENCIES, MONTHS, unit_name
+from pnm_ray.text import roman
 
 # A longer run of digits with no commas is an identifier, unless it is round.
 _MAX_BARE_DIGITS = 9
 _PLAIN = str.maketrans("-", " ", ",")
 _FROM_SUPERSCRIPT = str.maketrans(SUPERSCRIPTS, "0123456789-")
 _DIGIT_RUNS = re.compile("[0-9]+")
-_ROMAN_VALUES = dict(zip("IVXLCDM", (1, 5, 10, 50, 100, 500, 1000), strict=True))
-ROMAN = re.compile("(?=.)M{0,3}(?:CM|CD|D?C{0,3})(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})")
+ROMAN = re.compile(roman.ROMAN)
 
 
 def _name(number: int) -> str:
@@ -159,11 +159,6 @@ def power(text: str) -> str:
     return {"2": "squared", "3": "cubed"}.get(exponent) or (
         f"to the power of {'minus ' * (exponent[0] == '-')}{amount(size)}" if size else ""
     )
-
-
-def roman_value(text: str) -> int:
-    values = [_ROMAN_VALUES[letter] for letter in text.upper()]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 
 def date(text: str) -> str:

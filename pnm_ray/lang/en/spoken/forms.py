@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pnm_ray.lang.en.spoken import amounts, tables
 from pnm_ray.lang.en.spoken.scanner import split_key
 from pnm_ray.lang.en.spoken.spelling import Speller, letters
+from pnm_ray.text.roman import roman_value
 
 Form = Callable[[str], str]
 
@@ -17,7 +18,7 @@ def _from(table: dict[str, str]) -> Form:
 
 
 def _roman(say: Form) -> Form:
-    return lambda text: say(str(amounts.roman_value(text.removesuffix("'s")))) + "'s" * text.endswith("'s")
+    return lambda text: say(str(roman_value(text.removesuffix("'s")))) + "'s" * text.endswith("'s")
 
 
 def _silent(_: str) -> str:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lang.en.spoken.scanner import split_key
 from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
 from pnm_ray.text.pieces import Pieces
@@ -134,4 +135,4 @@ class Homographs:
 
 @cache
 def homographs() -> Homographs:
-    return Homographs(load_arrays(FILE))
+    return Homographs(load_arrays(DATA / FILE))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 
-from pnm_ray.lang.en.dictionary import first
+from pnm_ray.lexicon.shipped import first
 
 # Values of `source` in `words`.
 INFLECTION = "inflection"

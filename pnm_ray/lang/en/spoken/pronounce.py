@@ -5,11 +5,12 @@ entry, as in `won/money`, and `JOIN` stands between the known parts of one word,
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 
 from pnm_ray.kit.tagger import Tagger
-from pnm_ray.lang.en.dictionary import DICTIONARY, LEXICON, cmudict, first, read_lexicon
+from pnm_ray.lang.en import ENGLISH
+from pnm_ray.lang.en.dictionary import DATA, cmudict
 from pnm_ray.lang.en.spoken.characters import fold
 from pnm_ray.lang.en.spoken.morphology import (
     COMPOUND,
@@ -20,10 +21,9 @@ from pnm_ray.lang.en.spoken.morphology import (
     split_clitic,
     with_clitic,
 )
-from pnm_ray.lang.readings import MODEL, Word
-from pnm_ray.lexicon.shipped import DATA, load_arrays, unpack_lines
+from pnm_ray.lang.readings import DICTIONARY, LETTER, LEXICON, MODEL, Word
+from pnm_ray.lexicon.shipped import first, load_arrays, unpack_lines
 
-LETTER = "letter"
 JOIN = "\x01"
 # A closed-mouth sound of any length.
 HUM = re.compile("h+m+|mm+")
@@ -44,30 +44,31 @@ def letter_phones(word: str) -> str:
 
 @cache
 def _additions() -> dict[str, str]:
-    added = read_lexicon(str(DATA / "additions.dict"))
+    added = ENGLISH.own_lexicon(str(DATA / "additions.dict"))
     return {word: f"{entry}|{cmudict()[word]}" if word in cmudict() else entry for word, entry in added.items()}
 
 
 @cache
 def common_words() -> frozenset[str]:
     """The dictionary's words that are not just names."""
-    return frozenset(unpack_lines(load_arrays("common_words.npz")["words"]))
+    return frozenset(unpack_lines(load_arrays(DATA / "common_words.npz")["words"]))
 
 
-def _guess(words: list[str]) -> list[str]:
+def _guess(words: list[str], tagger: str) -> list[str]:
     # A final é is the vowel of café; the model knows no accents.
     spellings = [(word[:-1] + "ay" if word[-1] == "é" else word).replace("é", "e") for word in words]
     parts = []
     for spelling in spellings:
         size = -(-len(spelling) // -(-len(spelling) // _MAX_GUESSED_LETTERS))
         parts.append([spelling[start : start + size] for start in range(0, len(spelling), size)])
-    guesses = iter(Tagger.load("en-g2p").words([part for word in parts for part in word]))
+    guesses = iter(Tagger.load(tagger).words([part for word in parts for part in word]))
     return [" ".join([" ".join(next(guesses)) or letter_phones(part) for part in word]).strip() for word in parts]
 
 
 class Pronouncer:
-    def __init__(self, lexicon: str | None) -> None:
-        self.lexicon = {fold(word): entry for word, entry in read_lexicon(lexicon).items()}
+    def __init__(self, lexicon: Mapping[str, str], tagger: str) -> None:
+        self._tagger = tagger
+        self.lexicon = {fold(word): entry for word, entry in lexicon.items()}
         self.entries = cmudict() | _additions() | self.lexicon
         # An entry that only repeats the dictionary, as most of a full lexicon does, leaves the reading rules on.
         self.own = frozenset(
@@ -107,7 +108,7 @@ class Pronouncer:
             self([part for word in made_of_parts for part in split_clitic(word)[0].split(JOIN)] + unknown)
             found.update({word: self._from_parts(word) for word in made_of_parts})
         elif unknown:
-            guesses = zip(unknown, _guess(unknown), strict=True)
+            guesses = zip(unknown, _guess(unknown, self._tagger), strict=True)
             found.update({word: Word(_shown(word), phones, MODEL) for word, phones in guesses})
         return found
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pnm_ray.lang.en.spoken import amounts
 from pnm_ray.lang.en.spoken.pronounce import HUM, JOIN, common_words, letter_phones, without_stress
 from pnm_ray.lang.en.spoken.tables import ABBREVIATIONS, PLAIN_UNITS, SHOUTED_ABBREVIATIONS, words
+from pnm_ray.text.roman import roman_value
 
 # Spelt out, although they could be said as words or are in the dictionary.
 _INITIALISMS = words(
@@ -136,7 +137,7 @@ class Speller:
         if HUM.fullmatch(lower):
             return lower
         if lower in ("ii", "iii", "iv", "vii", "viii", "ix", "xii", "xiii", "xiv", "xv"):
-            return amounts.amount(str(amounts.roman_value(text)))
+            return amounts.amount(str(roman_value(text)))
         if lower[-1] == "s" and lower[:-1] in _INITIALISMS:
             return letters(lower[:-1]) + "'s"
         short = len(lower) <= 3 and not pronounceable(lower) and not _SYLLABLE.fullmatch(lower)
@@ -149,7 +150,7 @@ class Speller:
 
     def _capitals(self, text: str, lower: str) -> str:
         if _PLAIN_ROMAN.fullmatch(text) and amounts.ROMAN.fullmatch(text):
-            return amounts.number(str(amounts.roman_value(text)))
+            return amounts.number(str(roman_value(text)))
         if lower in _SHORT_WORDS or lower in _ACRONYMS:
             return lower
         if len(text) == 2 or lower in _INITIALISMS or lower in _ALSO_WORDS or self._spelt(lower):

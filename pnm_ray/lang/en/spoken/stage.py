@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pnm_ray.labelling.task import LabelTask
-from pnm_ray.lang.en.dictionary import HOMOGRAPH, LEXICON, first
+from pnm_ray.lang.base import Language
 from pnm_ray.lang.en.spoken.forms import Forms
 from pnm_ray.lang.en.spoken.homographs import homographs
 from pnm_ray.lang.en.spoken.pronounce import Pronouncer, without_stress
@@ -15,8 +14,10 @@ from pnm_ray.lang.en.spoken.rules import RULES
 from pnm_ray.lang.en.spoken.scanner import Scanner, split_key
 from pnm_ray.lang.en.spoken.spelling import Speller
 from pnm_ray.lang.en.spoken.tags import tags_of
-from pnm_ray.lang.labeller import BulkStage
-from pnm_ray.lang.readings import Reading, Word
+from pnm_ray.lang.labeller import Labeller
+from pnm_ray.lang.options import LabelOptions
+from pnm_ray.lang.readings import HOMOGRAPH, LEXICON, Reading, Word
+from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.patterns import Patterns
 from pnm_ray.text.pieces import Cut, Pieces
 
@@ -28,15 +29,15 @@ _MODE_BITS = 8
 _PLAIN_WORD = frozenset(("WORD",))
 
 
-class SpokenStage(BulkStage):
-    def __init__(self, task: LabelTask) -> None:
-        self.pronouncer = Pronouncer(task.lexicon)
+class SpokenLabeller(Labeller):
+    def __init__(self, language: Language, options: LabelOptions) -> None:
+        super().__init__(language, options)
+        self.pronouncer = Pronouncer(self.own, language.tagger or "")
         self._speller = Speller(self.pronouncer.entries, self.pronouncer.own)
         self._forms = Forms(self._speller)
         self._scan = Scanner(self.pronouncer.listed)
         self._patterns = Patterns([pattern for pattern, _ in RULES])
         self._homographs = homographs()
-        super().__init__(task)
 
     def cut(self, chunk: str) -> Sequence[Cut]:
         return self._scan(chunk)
@@ -56,6 +57,9 @@ class SpokenStage(BulkStage):
             partner_ids = pieces.ids[positions + partners].astype(np.int64) * (partners != 0)
             chosen[positions] = self.vary(pieces, positions, partner_ids << _MODE_BITS | _MODE_OF_RULE[rules])
         return chosen
+
+    def variants(self, word: Word) -> Sequence[str]:
+        return self.pronouncer.variants(word)
 
     def _profiles(self, keys: list[str]) -> np.ndarray:
         known, own, profile = self._patterns.tags, self.pronouncer.own, self._patterns.profile
@@ -82,6 +86,6 @@ class SpokenStage(BulkStage):
         fitting = (variant for variant in variants if without_stress(variant) == without_stress(phones))
         return Word(word, next(fitting, first(entry)), LEXICON)
 
-    def _forget(self) -> None:
-        super()._forget()
+    def forget(self) -> None:
+        super().forget()
         self.pronouncer.forget()

@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from pnm_ray.lang.fr.convention import VOWELS
 from pnm_ray.lang.fr.liaison import ALWAYS_LINKED, LINKING_WORDS, joined_forms, latent_consonant, takes_liaison
+from pnm_ray.lang.fr.phones import FRENCH_GLIDES
 from pnm_ray.ngram.model import NgramModel
-from pnm_ray.phones import FRENCH_GLIDES, LIAISON_PHONES
+from pnm_ray.phones import LIAISON_PHONES
 
 Phones = tuple[str, ...]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from pnm_ray.errors import PnmError
-from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.fr.liaison import joined_forms
-from pnm_ray.lang.fr.stage import FrenchLabelStage
+from pnm_ray.lang.fr.phones import FRENCH
+from pnm_ray.lang.options import LabelOptions
 from pnm_ray.ngram.files import load_model
 from pnm_ray.ngram.model import MARKERS, NgramModel
-from pnm_ray.phones import FRENCH
 from pnm_ray.search.lexicon import LONGEST_WORD, Lexicon
 
 DEFAULT_MODEL = Path(__file__).parent / "data" / "fr_lm.npz"
@@ -37,7 +37,7 @@ def guess_pronunciations(lm: NgramModel) -> dict[str, str]:
     wanted = {
         word: form for word, form in wanted.items() if form.isupper() or not (word in known or word in known.names)
     }
-    items = FrenchLabelStage(LabelTask(language="fr")).pronouncer.items(list(wanted.values()))
+    items = FRENCH_LANGUAGE.labeller(LabelOptions()).pronouncer.items(list(wanted.values()))
     found = {word: item.words[0].phones for word, item in zip(wanted, items, strict=True) if len(item.words) == 1}
     return {word: phones for word, phones in found.items() if phones not in known.pronunciations(word)}
 

@@ -9,12 +9,13 @@ from pnm_ray.decoding.stage import DecodeStage, chosen_settings
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import RowError
 from pnm_ray.kit.tagger import Tagger
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.decoding.candidates import Candidates, Phones
 from pnm_ray.lang.fr.decoding.lexicon import default_model, pronunciations, search_lexicon
 from pnm_ray.lang.fr.decoding.text import join
-from pnm_ray.lang.fr.lexicon import read_user_lexicon
+from pnm_ray.lang.fr.phones import FRENCH, FRENCH_VOWELS, parse_french
+from pnm_ray.lexicon.shipped import first
 from pnm_ray.ngram.files import load_model
-from pnm_ray.phones import FRENCH, FRENCH_VOWELS, parse_french
 from pnm_ray.search.channel import ErrorModel
 from pnm_ray.search.decoder import Decoder, Suggestion
 from pnm_ray.search.settings import Settings
@@ -43,7 +44,7 @@ class FrenchDecodeStage(DecodeStage):
     def __init__(self, task: DecodeTask, model: str = "fr-p2g") -> None:
         self._tagger = Tagger.load(model)
         lm = load_model(task.lm, "fr").opened() if task.lm else default_model()
-        own = read_user_lexicon(task.lexicon)
+        own = {word: first(entry) for word, entry in FRENCH_LANGUAGE.own_lexicon(task.lexicon).items()}
         pairs = pronunciations(lm, own, task.closed_vocabulary)
         self._candidates = Candidates(pairs, lm)
         errors = ErrorModel.generic(FRENCH, FRENCH_VOWELS, _SIMILAR)

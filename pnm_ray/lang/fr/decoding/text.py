@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pnm_ray.labelling.task import LabelTask
-from pnm_ray.lang.fr.stage import FrenchLabelStage
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
+from pnm_ray.lang.options import LabelOptions
 
 _THIRD_PERSON = ("-il", "-ils", "-elle", "-elles", "-on")
 
 
 def sentences(lines: Sequence[str]) -> Iterator[list[str]]:
     """The words that `pnm label` reads in each line, with their capitals."""
-    for items in FrenchLabelStage(LabelTask(language="fr")).items(lines):
+    for items in FRENCH_LANGUAGE.labeller(LabelOptions()).items(lines):
         yield [
             item.written if item.written.lower() == word.word else word.word for item in items for word in item.words
         ]

@@ -17,7 +17,9 @@ from pnm_ray import storage
 from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.errors import PnmError
 from pnm_ray.files import read_bytes, read_lines, write_json, write_jsonl
-from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Entry, Sentence, Symbols, repeats
+from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Sentence, Symbols, repeats
+from pnm_ray.lang.registry import for_training
+from pnm_ray.lexicon.entry import Entry
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_output import TrainOutput
@@ -90,7 +92,7 @@ def prepare(sources: Sources, destination: str, options: RunOptions | None = Non
         write_json(f"{scratch}/aligners.json", aligners)
         counts = _write_lexicons(entries, folder, run, f"{scratch}/aligners.json")
         known = None
-        if sources.language != "fr":
+        if not for_training(sources.language).annotator():
             known = f"{scratch}/entries.json"
             write_json(known, [tuple(entry) for split in entries.values() for entry in split])
         counts |= _write_sentences(sentences, folder, run, AnnotateTask(language=sources.language, entries=known))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from rapidfuzz.distance import Prefix
 
-from pnm_ray.kit.records import Entry
+from pnm_ray.lexicon.entry import Entry
 
 # Per million words. A model must know "être" and "de", so lemmas with a form this common are never held out.
 _ESSENTIAL = 100

@@ -9,7 +9,9 @@ import orjson
 import pyarrow as pa
 
 from pnm_ray.kit.alignment import Aligner, write_label
-from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Entry
+from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS
+from pnm_ray.lang.registry import for_training
+from pnm_ray.lexicon.entry import Entry
 from pnm_ray.task import ERROR, Stage, Task
 from pnm_ray.training.tagger.dataset import sentence_from_json, sentence_to_json
 from pnm_ray.training.tagger.prepare import languages
@@ -76,19 +78,19 @@ class AnnotateTask(_JsonTask):
     name = "kit-annotate"
     file_fields = ("entries",)
     language: str | None
-    # Of a language other than French: a JSON list of `Entry`.
+    # Of a language without an annotator: a JSON list of `Entry`.
     entries: str | None
 
     def build(self) -> Stage:
-        if self.entries:
-            rows = orjson.loads(Path(self.entries).read_bytes())
+        language = for_training(self.language)
+        annotator = language.annotator()
+        if annotator is None:
+            rows = orjson.loads(Path(str(self.entries)).read_bytes())
             annotator = languages.lexicon_annotator([Entry(word, tuple(phones), *rest) for word, phones, *rest in rows])
-        else:
-            annotator = languages.french_annotator()
 
         def annotate(record: dict[str, Any]) -> dict[str, Any]:
             sentence = sentence_from_json(record)
-            tokens = sentence.tokens or languages.tokenise(sentence.text, self.language)
+            tokens = sentence.tokens or languages.tokenise(sentence.text, language)
             return sentence_to_json(annotator(sentence._replace(tokens=tokens)))
 
         return _JsonStage(annotate)

@@ -1,0 +1,1 @@
+"""The labelling job: text to phones."""

@@ -1,0 +1,1 @@
+"""The training jobs, and what their loops share."""

@@ -1,0 +1,1 @@
+"""Labelling and decoding with a model that `pnm train` made."""
