@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
+from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lang.en.spoken.homographs import FILE, SLOTS, Evidence, Homographs
 from pnm_ray.lang.en.spoken.pronounce import without_stress
 from pnm_ray.lexicon.shipped import pack_lines, save_arrays
@@ -179,7 +180,7 @@ def finish(folder: Path, gaps: dict[str, np.ndarray], texts: list[str]) -> None:
     add_priors(arrays, inventory, {word_of(example.wordid) for example in wikipedia + written}, cut(texts))
     missed, count = mistakes(arrays, inventory, read_sentences("held_out.txt"))
     print(f"Short spoken sentences, held out: {1 - len(missed) / count:.2%} of {count}")
-    save_arrays(FILE, **arrays)
+    save_arrays(DATA / FILE, **arrays)
 
 
 def read_texts(folder: Path) -> list[str]:
