@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from pnm_ray.cli.options import expand_options, flag_of
+from pnm_ray.options import with_signature
 from pnm_ray.run.options import RunOptions
 
 if TYPE_CHECKING:
@@ -31,61 +33,41 @@ Destination = Annotated[
 ]
 
 
-def _option(help_text: str) -> Any:
-    return typer.Option(help=help_text, rich_help_panel="Running")
+_flag = functools.partial(flag_of, RunOptions)
 
-
-Runner = Annotated[
-    Literal["auto", "local", "ray"],
-    _option("auto joins the cluster that it was submitted to, and elsewhere starts Ray only for a large job."),
-]
-Workers = Annotated[int | None, _option("The most workers to use.")]
-Gpus = Annotated[float | None, _option("GPUs for each worker. By default one, if the job and the cluster can use it.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.", rich_help_panel="Running")]
-Encoding = Annotated[str, _option("The encoding of text input, such as cp1252 or utf-16.")]
-InputFormat = Annotated[str | None, _option("text, jsonl, json, csv, tsv, parquet or arrow. By default, by file name.")]
-Header = Annotated[bool, _option("Whether CSV and TSV files start with their columns' names.")]
-
-
-def _run_options(
-    source: Source,
-    output: Destination = None,
-    *,
-    runner: Runner = "auto",
-    workers: Workers = None,
-    gpus: Gpus = None,
-    overwrite: Overwrite = False,
-    prefix: Annotated[str, _option("Put this before the names of the added columns.")] = "",
-    encoding: Encoding = "utf-8",
-    input_format: InputFormat = None,
-    header: Header = True,
-    shard_mb: Annotated[float | None, _option("Megabytes of input in each shard.")] = None,
-) -> None:
-    """Holds the parameters that `job_command` adds."""
+# For commands that take only some of the run options.
+Runner = Annotated[Literal["auto", "local", "ray"], _flag("runner")]
+Workers = Annotated[int | None, _flag("workers")]
+Gpus = Annotated[float | None, _flag("gpus")]
+Overwrite = Annotated[bool, _flag("overwrite")]
+Encoding = Annotated[str, _flag("encoding")]
+InputFormat = Annotated[str | None, _flag("input_format")]
+Header = Annotated[bool, _flag("header")]
 
 
 def job_command(build: Callable[..., Any]) -> Callable[..., None]:
     """Make a command of a function whose parameters are a job's own options, and which returns its `Task`.
 
-    It may instead return the task and a function to call with OUTPUT once the job has finished.
-    Its parameters `source`, `output` and `overwrite`, if it has them, are given INPUT, OUTPUT and that flag.
+    A parameter may be a whole options class (see `expand_options`). The function may instead return the task and a
+    function to call with OUTPUT once the job has finished. Its parameters `source`, `output` and `overwrite`, if it
+    has them, are given INPUT, OUTPUT and that flag.
     """
-    shared = list(inspect.signature(_run_options).parameters.values())
     own = inspect.signature(build).parameters
 
+    def shared(source: Source, output: Destination = None, *, run: RunOptions) -> None:
+        """Holds the parameters that every job has."""
+
     @functools.wraps(build)
-    def command(source: str, output: str | None, **options: Any) -> None:
-        run = RunOptions(**{parameter.name: options.pop(parameter.name) for parameter in shared[2:]})
+    def command(source: str, output: str | None, run: RunOptions, **options: Any) -> None:
         given = {"source": source, "output": output, "overwrite": run.overwrite}
         built = build(**options, **{name: value for name, value in given.items() if name in own})
         task, afterwards = built if isinstance(built, tuple) else (built, None)
         _run(task, source, output, run, afterwards)
 
+    source, output, run = inspect.signature(shared).parameters.values()
     keywords = [own[name].replace(kind=own[name].KEYWORD_ONLY) for name in own if name not in _GIVEN]
-    parameters = [*shared[:2], *keywords, *shared[2:]]
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return command
+    with_signature(command, [source, output, *keywords, run])
+    return expand_options(command)
 
 
 def _run(

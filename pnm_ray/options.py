@@ -1,0 +1,94 @@
+"""An option is declared once, as a dataclass field, for the command, the Python function and the task.
+
+    stress: Annotated[bool, Option("Keep stress marks.")] = False
+
+A job's `Task` inherits its options class. The module that holds such a class imports nothing heavy.
+"""
+
+import dataclasses
+import functools
+import inspect
+import os
+import types
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+
+from pnm_ray.errors import PnmError
+
+Options = TypeVar("Options")
+
+
+@dataclass(frozen=True)
+class Option:
+    # One line, for `--help` and for the function's docstring.
+    help: str
+    # The heading that `--help` puts it under.
+    group: str | None = None
+    # Other spellings on the command line, such as "--logits-column".
+    aliases: tuple[str, ...] = ()
+
+
+class DeclaredOption(NamedTuple):
+    name: str
+    type: Any
+    default: Any
+    option: Option
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def alternatives(self) -> tuple[Any, ...]:
+        """The members of a union type, or else the type alone."""
+        is_union = typing.get_origin(self.type) in (typing.Union, types.UnionType)
+        return typing.get_args(self.type) if is_union else (self.type,)
+
+
+@functools.cache
+def declared(kind: type) -> tuple[DeclaredOption, ...]:
+    """The fields of a dataclass that are marked with an `Option`."""
+    return tuple(
+        DeclaredOption(field.name, typing.get_args(field.type)[0], field.default, mark)
+        for field in dataclasses.fields(kind)
+        if typing.get_origin(field.type) is Annotated
+        for mark in typing.get_args(field.type)[1:]
+        if isinstance(mark, Option)
+    )
+
+
+def check_choices(options: object) -> None:
+    """Refuse a value that its `Literal` type does not list."""
+    for field in declared(type(options)):
+        value = getattr(options, field.name)
+        literals = [kind for kind in field.alternatives if kind is not type(None)]
+        if typing.get_origin(literals[0]) is not Literal or len(literals) > 1:
+            continue
+        choices = typing.get_args(literals[0])
+        if value not in choices and not (value is None and type(None) in field.alternatives):
+            raise PnmError(f"unknown {field.name.replace('_', ' ')} {value!r}; choose from {', '.join(choices)}")
+
+
+def from_values(kind: type[Options], values: Mapping[str, Any]) -> Options:
+    """The options among `values`, as a task holds them: a path is a string, and a list a tuple."""
+    return kind(**{field.name: _frozen(values[field.name]) for field in declared(kind) if field.name in values})
+
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def values_of(options: object, kind: type) -> dict[str, Any]:
+    """The values of those options that the class `kind` declares, by name."""
+    return {field.name: getattr(options, field.name) for field in declared(kind)}
+
+
+def with_signature(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> None:
+    """Make `inspect`, `help` and Typer see these parameters."""
+    result = inspect.signature(function).return_annotation
+    function.__signature__ = inspect.Signature(parameters, return_annotation=result)  # type: ignore[attr-defined]
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
