@@ -7,6 +7,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.lang.en.exact.g2p_en import homographs as g2p_en_homographs
 from pnm_ray.lang.en.spoken.morphology import with_clitic
@@ -41,6 +43,15 @@ class Example(NamedTuple):
     wordid: str
     text: str
     start: int
+
+
+Inventory = dict[str, list[Sense]]
+
+
+def verb_sides(inventory: Inventory) -> np.ndarray:
+    """1 where only the second reading is a verb, -1 where only the first is. Such words share what they learn."""
+    verbs = np.array([[sense.slots in (("VB",), ("VBZ",)) for sense in senses] for senses in inventory.values()], int)
+    return verbs[:, 1] - verbs[:, 0]
 
 
 def word_of(wordid: str) -> str:
