@@ -13,11 +13,12 @@ import types
 import typing
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Concatenate, Literal, NamedTuple, ParamSpec, Protocol, TypeVar
 
 from pnm_ray.errors import PnmError
 
 Options = TypeVar("Options")
+Keywords = ParamSpec("Keywords")
 
 
 @dataclass(frozen=True)
@@ -82,13 +83,41 @@ def _frozen(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
-def values_of(options: object, kind: type) -> dict[str, Any]:
-    """The values of those options that the class `kind` declares, by name."""
-    return {field.name: getattr(options, field.name) for field in declared(kind)}
-
-
 def with_signature(function: Callable[..., Any], parameters: list[inspect.Parameter]) -> None:
     """Make `inspect`, `help` and Typer see these parameters."""
     result = inspect.signature(function).return_annotation
     function.__signature__ = inspect.Signature(parameters, return_annotation=result)  # type: ignore[attr-defined]
-    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters} | {"return": result}
+
+
+def takes(
+    kind: Callable[Keywords, object],
+) -> Callable[[Callable[..., Any]], Callable[Concatenate[Any, Keywords], Any]]:
+    """Make the options of the class `kind` a function's keyword arguments, for type checkers, `help` and callers."""
+    return functools.partial(_with_keywords, declared(typing.cast(type, kind)))
+
+
+class _FunctionOfTwo(Protocol[Keywords]):
+    def __call__(self, first: Any, /, text: Any = None, *_: Keywords.args, **options: Keywords.kwargs) -> Any: ...
+
+
+def takes_after_two(kind: Callable[Keywords, object]) -> Callable[[Callable[..., Any]], _FunctionOfTwo[Keywords]]:
+    """`takes`, for a function with two arguments before its options."""
+    return functools.partial(_with_keywords, declared(typing.cast(type, kind)))
+
+
+def _with_keywords(fields: tuple[DeclaredOption, ...], function: Callable[..., Any]) -> Any:
+    own = [each for each in inspect.signature(function).parameters.values() if each.kind is each.POSITIONAL_OR_KEYWORD]
+    own_names, names = {parameter.name for parameter in own}, {field.name for field in fields}
+
+    @functools.wraps(function)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        if unknown := keywords.keys() - names - own_names:
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {min(unknown)!r}")
+        return function(*arguments, **{name: _frozen(v) if name in names else v for name, v in keywords.items()})
+
+    keyword = functools.partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    with_signature(call, own + [keyword(field.name, default=field.default, annotation=field.type) for field in fields])
+    lines = "".join(f"\n    {field.name}: {field.option.help}" for field in fields)
+    call.__doc__ = f"{inspect.getdoc(function)}\n\nKeyword Args:{lines}"
+    return call

@@ -1,4 +1,4 @@
-"""The options of an alignment job."""
+"""An alignment job."""
 
 import os
 from collections.abc import Iterator
@@ -11,43 +11,25 @@ import pyarrow as pa
 from pnm_ray import storage
 from pnm_ray.alignment.inputs.columns import AUDIO_NAMES, Columns
 from pnm_ray.alignment.languages import ENGLISH, language_code
+from pnm_ray.alignment.options import AlignOptions
 from pnm_ray.alignment.records import RESULT_FIELDS
-from pnm_ray.alignment.requests import HMM, QWEN3, engine_for, read_requests
+from pnm_ray.alignment.requests import QWEN3, engine_for, read_requests
 from pnm_ray.alignment.sample import Sample, take_sample
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.options import check_choices
 from pnm_ray.task import Stage, Task
 
 DEFAULT_CHECKPOINT = "Qwen/Qwen3-ForcedAligner-0.6B-hf"
-_CHOICES = {
-    "engine": ("auto", HMM, QWEN3),
-    "timestamps": ("path", "reference"),
-    "dtype": ("auto", "float32", "bfloat16", "float16"),
-}
 # On a CPU a qwen3 row costs as much as a hundred hmm rows and more.
 _SHARE_THAT_REPAYS_A_GPU = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
-class AlignTask(Task):
+class AlignTask(Task, AlignOptions):
     name: ClassVar[str] = "align"
     file_fields: ClassVar[tuple[str, ...]] = ("model", "lexicon")
     neutral_fields: ClassVar[tuple[str, ...]] = ("batch_mb", "sample")
 
-    # For rows that name none. None: English.
-    language: str | None = None
-    engine: str = "auto"
-    model: str | None = None
-    lexicon: str | None = None
-    audio_column: str | None = None
-    text_column: str | None = None
-    # Empty: take no language from the rows.
-    language_column: str | None = None
-    audio_root: str | None = None
-    segments: bool = True
-    allow_private_urls: bool = False
-    timestamps: str = "path"
-    dtype: str = "auto"
-    batch_mb: float = 2048
     # Set by `bind` and `sampled`.
     columns: Columns | None = None
     sample: Sample | None = None
@@ -55,9 +37,7 @@ class AlignTask(Task):
     lazy_input: bool = False
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if getattr(self, name) not in choices:
-                raise PnmError(f"unknown {name} {getattr(self, name)!r}; choose from {', '.join(choices)}")
+        check_choices(self)
         if not self.batch_mb > 0:
             raise PnmError("--batch-mb must be above 0")
         try:

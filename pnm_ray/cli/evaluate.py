@@ -3,11 +3,13 @@
 import contextlib
 import json
 import sys
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from pnm_ray.cli.jobs import Encoding, InputFormat
+from pnm_ray.cli.options import expand_options
+from pnm_ray.evaluation.options import Scoring
 from pnm_ray.run.options import RunOptions
 
 _NAMES = {
@@ -24,6 +26,7 @@ _NOTES = {
 }
 
 
+@expand_options
 def command(
     source: Annotated[str, typer.Argument(metavar="HYPOTHESES", help="Any job's OUTPUT, another corpus, or -.")],
     references: Annotated[
@@ -31,23 +34,17 @@ def command(
     ] = None,
     hypothesis_column: Annotated[str | None, typer.Option(help="The column to score, if it is not obvious.")] = None,
     reference_column: Annotated[str | None, typer.Option(help="The column of right answers.")] = None,
-    kind: Annotated[Literal["text", "phones"] | None, typer.Option(help="What the two hold, if not obvious.")] = None,
-    language: Annotated[
-        Literal["en", "fr"], typer.Option(help="The language of the phones, and of text's PER.")
-    ] = "en",
-    verbatim: Annotated[bool, typer.Option("--verbatim", help="Count case and punctuation as errors.")] = False,
-    per: Annotated[bool, typer.Option(help="For text, also compare the two sides' pronunciations.")] = True,
+    *,
+    scoring: Scoring,
     in_order: Annotated[bool, typer.Option("--in-order", help="Pair rows in order, even if both have an id.")] = False,
-    confusions: Annotated[int, typer.Option(help="How many of the commonest confusions to list.")] = 10,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     encoding: Encoding = "utf-8",
     input_format: InputFormat = None,
 ) -> None:
     """Score text or phones against references: PER, WER, CER and exact match."""
-    from pnm_ray.evaluation.api import Scoring, evaluate_files
+    from pnm_ray.evaluation.api import evaluate_files
     from pnm_ray.run.stream import spooled
 
-    scoring = Scoring(kind=kind, language=language, verbatim=verbatim, per=per, confusions=confusions)
     piped = spooled(sys.stdin.buffer, RunOptions(input_format=input_format))
     with piped if source == "-" else contextlib.nullcontext(source) as path:
         result = evaluate_files(

@@ -1,4 +1,4 @@
-"""The options of a decoding job."""
+"""A decoding job."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,43 +8,26 @@ import pyarrow as pa
 
 from pnm_ray.columns import find_column, match_column
 from pnm_ray.decoding.logits.files import FILE_COLUMN, list_arrays
+from pnm_ray.decoding.options import DecodeOptions
 from pnm_ray.errors import PnmError, require_extra
+from pnm_ray.options import check_choices
 from pnm_ray.task import Stage, Task
 
-LANGUAGES = ("en", "fr")
-CLASS_ORDERS = ("sil-last", "sil-first", "blank-last")
-CORRECTIONS = ("auto", "never", "always")
 PHONEME_NAMES = ("phonemes", "phones", "phoneme", "logits", FILE_COLUMN)
 MAX_NBEST = 1000
 NBEST_TYPE = pa.list_(pa.struct([("text", pa.string()), ("score", pa.float64())]))
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecodeTask(Task):
+class DecodeTask(Task, DecodeOptions):
     name: ClassVar[str] = "decode"
     file_fields: ClassVar[tuple[str, ...]] = ("lm", "lexicon", "rescore")
 
-    language: str = "en"
-    phonemes_column: str | None = None
-    # None: judged from the logits, once for the job.
-    class_order: str | None = None
-    lm: str | None = None
-    lexicon: str | None = None
-    closed_vocabulary: bool = False
-    correct: str = "auto"
-    # None: the language's own.
-    lm_weight: float | None = None
-    beam: float | None = None
-    nbest: int | None = None
-    rescore: str | None = None
-    rescore_weight: float | None = None
     # Set by `bind`: such rows are a hundred times the size of others, for the same work.
     holds_logits: bool = False
 
     def __post_init__(self) -> None:
-        for option, choices in (("language", LANGUAGES), ("class_order", CLASS_ORDERS), ("correct", CORRECTIONS)):
-            if (value := getattr(self, option)) not in (None, *choices):
-                raise PnmError(f"unknown {option.replace('_', ' ')} {value!r}; choose from {', '.join(choices)}")
+        check_choices(self)
         if self.nbest is not None and not 1 <= self.nbest <= MAX_NBEST:
             raise PnmError(f"--nbest must be from 1 to {MAX_NBEST}")
         for option, low, high in (("lm_weight", 0, 10), ("beam", 4, 20), ("rescore_weight", 0, 10)):

@@ -3,10 +3,10 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from pnm_ray.errors import PnmError, RowError
+from pnm_ray.evaluation.options import Scoring
 
 if TYPE_CHECKING:
     from pnm_ray.evaluation.rows import Cell
@@ -16,33 +16,14 @@ _ROWS_LOOKED_AT = 200
 _COPY_SHARE = 0.99
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scoring:
-    # "text" or "phones". None: by the columns' names, or else by the first rows.
-    kind: str | None = None
-    language: str = "en"
-    # For text: keep case and punctuation; add the PER of both sides' pronunciations.
-    verbatim: bool = False
-    per: bool = True
-    confusions: int = 10
-
-    def __post_init__(self) -> None:
-        if self.kind not in (None, "text", "phones") or self.language not in ("en", "fr") or self.confusions < 0:
-            raise PnmError("kind is text or phones, language is en or fr, and confusions is at least 0")
-
-
-def evaluate(hypotheses: Any, references: Any, **options: Any) -> dict[str, Any]:
-    """Score a string, or a list or Arrow column of rows. `options` are those of `pnm evaluate`, such as `language`.
-
-    The result is what `pnm evaluate --json` prints: `result["scores"]["wer"]["rate"]`, and so on.
-    """
+def evaluate_values(hypotheses: Any, references: Any, scoring: Scoring) -> dict[str, Any]:
     from pnm_ray.evaluation.rows import Cell, pair_in_order
 
     def cells(rows: Any) -> Iterator[tuple[Cell]]:
         rows = [rows] if isinstance(rows, str) else rows.to_pylist() if hasattr(rows, "to_pylist") else rows
         return ((Cell(row.tolist() if hasattr(row, "tolist") else row, "item", at),) for at, row in enumerate(rows, 1))
 
-    return _score(pair_in_order(cells(hypotheses), cells(references)), Scoring(**options))
+    return _score(pair_in_order(cells(hypotheses), cells(references)), scoring)
 
 
 def evaluate_files(

@@ -1,4 +1,4 @@
-"""The options of a labelling job."""
+"""A labelling job."""
 
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 import pyarrow as pa
 
 from pnm_ray.columns import TEXT_NAMES, find_column
+from pnm_ray.labelling.options import LabelJobOptions
 from pnm_ray.lang import registry
-from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.readings import word_type
 from pnm_ray.lang.rows import ByLanguage, LanguageTask
 from pnm_ray.phones import Notation
@@ -15,11 +15,9 @@ from pnm_ray.task import Stage
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabelTask(LanguageTask, LabelOptions):
+class LabelTask(LanguageTask, LabelJobOptions):
     name: ClassVar[str] = "label"
     file_fields: ClassVar[tuple[str, ...]] = ("lexicon", "language_folder")
-
-    text_column: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

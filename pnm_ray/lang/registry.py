@@ -9,8 +9,9 @@ from functools import cache
 from pnm_ray import lang
 from pnm_ray.errors import PnmError
 from pnm_ray.lang.base import Language
+from pnm_ray.lang.options import DEFAULT_LANGUAGE
 
-DEFAULT = "en"
+DEFAULT = DEFAULT_LANGUAGE
 
 
 @cache

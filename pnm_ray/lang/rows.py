@@ -12,6 +12,7 @@ from pnm_ray.columns import find_column, is_text, match_column, text_values
 from pnm_ray.errors import RowError
 from pnm_ray.lang import registry
 from pnm_ray.lang.base import Language
+from pnm_ray.lang.options import LanguageOptions
 from pnm_ray.task import ERROR, Stage, Task
 
 LANGUAGE_NAMES = ("language", "lang", "locale")
@@ -41,11 +42,9 @@ def row_language(value: str | None, default: Language) -> Language:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LanguageTask(Task):
+class LanguageTask(Task, LanguageOptions):
     """A job whose rows have a language. A subclass lists `language_folder` in its `file_fields`."""
 
-    language: str = registry.DEFAULT
-    language_column: str | None = None
     # Set from `language` where that is a kit model, so that the model is sent to the workers.
     language_folder: str | None = None
 

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import sys
 import threading
 from typing import Any
 
@@ -20,18 +19,8 @@ from pnm_ray.task import ERROR, Task
 _STAGE_LOCK = threading.RLock()
 
 
-def is_tabular(data: object) -> bool:
-    """Whether `data` is an Arrow table or a Ray dataset."""
-    ray_data = sys.modules.get("ray.data")
-    return isinstance(data, pa.Table) or (ray_data is not None and isinstance(data, ray_data.Dataset))
-
-
-def apply_to_table(task: Task, data: Any, prefix: str = "") -> Any:
-    """The Arrow table or Ray dataset with the task's columns added, its rows in the same order."""
-    if not isinstance(data, pa.Table):
-        from pnm_ray.cluster.dataset import apply_to_dataset
-
-        return apply_to_dataset(task, data, prefix)
+def apply_to_table(task: Task, data: pa.Table, prefix: str = "") -> pa.Table:
+    """The table with the task's columns added."""
     layout = Layout.of(task, data.schema, prefix)
     return layout.join(data, _results(layout, data, "row"))
 

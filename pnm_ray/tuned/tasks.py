@@ -10,12 +10,12 @@ from pnm_ray.labelling.task import LabelTask
 from pnm_ray.llm.loading import model_source
 from pnm_ray.llm.sampling import Sampling
 from pnm_ray.task import Stage, Task
+from pnm_ray.tuned.options import TunedOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelOptions(Sampling):
+class ModelOptions(TunedOptions):
     model: str
-    draft: bool = True
 
     def check_model(self, base: type[Task], usable: set[str]) -> None:
         """Refuse the options of `base` that a model would ignore, and find the model's own folder."""

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pnm_ray.api import label
 from pnm_ray.errors import PnmError
-from pnm_ray.labelling.api import label
 from pnm_ray.lang.en.decoding.errors import DATA
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.ngram.files import load_model

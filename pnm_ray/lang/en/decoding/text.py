@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pnm_ray.labelling.api import label
+from pnm_ray.api import label
 
 _TITLES = ("Mr", "Ms", "Mrs", "Dr", "St", "vs", "Prof")
 _NOT_SHORTENED = "".join(rf"(?<!\b{title}\.)" for title in (*_TITLES, "[A-Z]", r"[a-z]\.[a-z]"))
