@@ -85,6 +85,10 @@ class Task(ABC):
         """A CPU stage that returns extra columns for the main stage. On Ray it runs ahead, in its own tasks."""
         return None
 
+    def locate_input(self, source: str) -> str:
+        """The tables to read for `source`, such as the one manifest in a published corpus's folder."""
+        return source
+
     def list_input(self, source: str, encoding: str) -> pa.Table | None:
         """The rows of an input that is not a table file, such as a Kaldi folder. None for ordinary input."""
         return None

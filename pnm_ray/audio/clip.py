@@ -43,6 +43,8 @@ class Clip:
     duration: float | None = None
     # Counted from 0. None: the mean of all channels.
     channel: int | None = None
+    # Whether `duration` is only an upper bound.
+    may_end_early: bool = False
 
     @property
     def name(self) -> str:

@@ -133,15 +133,17 @@ class AudioReader:
         return latest[1] if latest and latest[0] == source and not latest[1].exception() else None
 
     def blocks(self, clip: Clip, max_seconds: float = MAX_SECONDS) -> Iterator[np.ndarray]:
+        with self.stream(clip, SAMPLE_RATE, max_seconds) as (_, blocks):
+            yield from blocks
+
+    @contextlib.contextmanager
+    def stream(
+        self, clip: Clip, rate: int | None, max_seconds: float = MAX_SECONDS
+    ) -> Iterator[tuple[int, Iterator[np.ndarray]]]:
+        """The rate, which is the file's own unless given, and the clip's blocks at that rate."""
         with self._decoder(clip) as decoder:
-            resampler = None
-            if decoder.rate != SAMPLE_RATE:
-                resampler = soxr.ResampleStream(decoder.rate, SAMPLE_RATE, 1, "float32")
-            for block in _mono_blocks(decoder, clip, max_seconds):
-                if len(block := resampler.resample_chunk(block) if resampler else block):
-                    yield block
-            if resampler and len(block := resampler.resample_chunk(np.zeros(0, np.float32), last=True)):
-                yield block
+            blocks = _blaming(clip, _mono_blocks(decoder, clip, max_seconds))
+            yield rate or decoder.rate, filter(len, _resampled(blocks, decoder.rate, rate or decoder.rate))
 
     def read(self, clip: Clip, max_seconds: float = MAX_SECONDS) -> np.ndarray:
         return np.concatenate([np.zeros(0, np.float32), *self.blocks(clip, max_seconds)])
@@ -149,29 +151,21 @@ class AudioReader:
     def info(self, clip: Clip) -> AudioInfo:
         """Of the clip's whole recording."""
         with self._decoder(clip) as decoder:
-            frames = decoder.frames or sum(map(len, decoder.blocks(0, None)))
+            frames = decoder.frames or sum(map(len, _blaming(clip, decoder.blocks(0, None))))
             return AudioInfo(decoder.rate, decoder.channels, frames)
 
     @contextlib.contextmanager
     def _decoder(self, clip: Clip) -> Iterator[Decoder]:
-        try:
-            with contextlib.ExitStack() as stack:
+        """What the caller's own block raises, such as a full disk, is not the audio's fault."""
+        with contextlib.ExitStack() as stack:
+            with _as_row_error(clip):
                 if isinstance(clip.source, Samples):
                     decoder: Decoder = ArrayDecoder(clip.source)
                 else:
                     decoder = stack.enter_context(open_decoder(stack.enter_context(self._open(clip))))
                 if decoder.rate not in _RATES or decoder.channels < 1:
                     raise Unreadable(f"has {decoder.channels} channels at {decoder.rate} Hz")
-                yield decoder
-        except Unreadable as error:
-            reason = "truncated audio" if isinstance(error, Truncated) else "unreadable audio"
-            raise RowError(f"{reason}: {clip.name} {error}") from None
-        except (FileNotFoundError, NotADirectoryError):
-            raise RowError(f"missing audio: no such file: {clip.name}") from None
-        except OSError as error:
-            if storage.is_outage(error):
-                raise
-            raise RowError(f"unreadable audio: {clip.name}: {error.strerror or error}") from None
+            yield decoder
 
     @contextlib.contextmanager
     def _open(self, clip: Clip) -> Iterator[IO[bytes]]:
@@ -188,13 +182,43 @@ class AudioReader:
                 yield ranged  # type: ignore[misc]
             finally:
                 if ranged.failure:
-                    raise ranged.failure
+                    with _as_row_error(clip):
+                        raise ranged.failure
         # Opening a named pipe would wait for ever.
         elif not stat.S_ISREG(os.stat(source).st_mode):
             raise Unreadable("is not a file")
         else:
             with open(source, "rb") as file:
                 yield file
+
+
+@contextlib.contextmanager
+def _as_row_error(clip: Clip) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as error:
+        reason = "truncated audio" if isinstance(error, Truncated) else "unreadable audio"
+        raise RowError(f"{reason}: {clip.name} {error}") from None
+    except (FileNotFoundError, NotADirectoryError):
+        raise RowError(f"missing audio: no such file: {clip.name}") from None
+    except OSError as error:
+        if storage.is_outage(error):
+            raise
+        raise RowError(f"unreadable audio: {clip.name}: {error.strerror or error}") from None
+
+
+def _blaming(clip: Clip, blocks: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    with _as_row_error(clip):
+        yield from blocks
+
+
+def _resampled(blocks: Iterator[np.ndarray], rate: int, wanted: int) -> Iterator[np.ndarray]:
+    if rate == wanted:
+        yield from blocks
+        return
+    resampler = soxr.ResampleStream(rate, wanted, 1, "float32")
+    yield from map(resampler.resample_chunk, blocks)
+    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
 def _mono_blocks(decoder: Decoder, clip: Clip, max_seconds: float) -> Iterator[np.ndarray]:
@@ -221,7 +245,8 @@ def _mono_blocks(decoder: Decoder, clip: Clip, max_seconds: float) -> Iterator[n
             return
     if stated is not None and stated - start - done > _MISSING_SECONDS * rate:
         raise Truncated(f"should last {stated / rate:,.2f} s, but ends " + _where(start, done, rate))
-    if (start and not done) or (count is not None and count - done > _OVERSHOOT_SECONDS * rate):
+    is_short = count is not None and not clip.may_end_early and count - done > _OVERSHOOT_SECONDS * rate
+    if (start and not done) or is_short:
         end = "" if clip.duration is None else f" to {clip.offset + clip.duration:,.2f} s"
         raise RowError(
             f"segment outside the audio: from {clip.offset:,.2f} s{end}, but {clip.name} ends "

@@ -23,6 +23,7 @@ FORMATS = {
     "parquet": "parquet",
     "pq": "parquet",
     "arrow": "arrow",
+    "tar": "tar",
 }
 COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd", "bz2": "bz2", "xz": "xz"}
 UNFINISHED_MARKER = "_UNFINISHED"
@@ -97,7 +98,8 @@ def discover(
             files.append(InputFile(entry.url, name, entry.size, entry.version, *details))
     if not single:
         files, left_out = _without_outputs(files, root, entries)
-        files, ignored = _with_whole_numbers(files), sorted(ignored + left_out)
+        files, archives = _shards_or_tables(files)
+        files, ignored = _with_whole_numbers(files), sorted(ignored + left_out + archives)
     if not files:
         endings = ", ".join(f".{ending}" for ending in FORMATS)
         raise PnmError(f"{source}: no file name ends in {endings}; name the format with --input-format")
@@ -152,6 +154,13 @@ def _without_outputs(
         kept = [file for file in files if not clutter.lies_in_any(file.url, outputs)]
     urls = {file.url for file in kept or files}
     return kept or files, [file.name for file in files if file.url not in urls]
+
+
+def _shards_or_tables(files: list[InputFile]) -> tuple[list[InputFile], list[str]]:
+    """Numbered tars are a WebDataset, and tables beside them describe it. Another tar beside tables is an archive."""
+    is_sharded = any(file.format == "tar" and re.search(r"(?<![.\d])\d{2,}\.tar(\.\w+)?$", file.name) for file in files)
+    kept = [file for file in files if (file.format == "tar") == is_sharded] or files
+    return kept, [file.name for file in files if (file.format == "tar") != (kept[0].format == "tar")]
 
 
 def _partitions(name: str) -> tuple[tuple[str, str | None], ...]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from pnm_ray import storage
 from pnm_ray.buffers import int_array, strings_of
-from pnm_ray.corpus import columnar, streams
+from pnm_ray.corpus import columnar, streams, tar
 from pnm_ray.corpus.delimited import Dialect, parse_delimited
 from pnm_ray.corpus.discover import InputFile, discover
 from pnm_ray.corpus.jsonl import parse_jsonl
@@ -69,7 +69,7 @@ class ShardReader:
             pieces, lambda piece: (piece.file.format, piece.dialect, piece.file.constants)
         ):
             run = list(group)
-            if file_format in ("parquet", "arrow"):
+            if file_format in ("parquet", "arrow", "tar"):
                 tables += [self.to_table(self._read_rows(piece), [piece]) for piece in run]
                 continue
             stored = [piece for piece in run if piece.stored]
@@ -91,9 +91,7 @@ class ShardReader:
         # Dropped while in use, so that a failed read never leaves a broken stream behind.
         cursor, self._cursor = self._cursor, None
         if cursor is None or cursor.key != key or cursor.position > piece.start:
-            file = piece.file
-            parts = streams.open_lines(file)[0] if piece.group is None else columnar.read_group(file, piece.group)
-            cursor = _Cursor(key, parts)
+            cursor = _Cursor(key, _parts_of(piece))
         found = cursor.read(piece.start, piece.end)
         self._cursor = cursor
         return found
@@ -112,6 +110,10 @@ class ShardReader:
             table = pa.ipc.open_stream(piece.payload).read_all()
         elif storage.stat(piece.file.url) != (piece.file.url, piece.file.size, piece.file.version):
             raise _changed(piece.file)
+        elif piece.file.format == "tar" and piece.stored:
+            return tar.parse(storage.read_bytes(piece.file.url, piece.start, piece.end))
+        elif piece.file.format == "tar":
+            return tar.parse(b"".join(self._read_stream(piece)))
         else:
             table = pa.Table.from_batches(self._read_stream(piece))
         columns = dict(zip(table.column_names, table.columns, strict=True))
@@ -145,8 +147,15 @@ class ShardReader:
         return pa.Table.from_arrays([*columns, *source], schema=self._full_schema)
 
 
+def _parts_of(piece: Piece) -> Iterator[Any]:
+    """The stream of bytes or of record batches in which the piece's `start` and `end` count."""
+    if piece.group is not None:
+        return columnar.read_group(piece.file, piece.group)
+    return streams.stored_chunks(piece.file) if piece.file.format == "tar" else streams.open_lines(piece.file)[0]
+
+
 def _place(file: InputFile) -> str:
-    unit = {"parquet": "row", "arrow": "row", "json": "item"}.get(file.format, "line")
+    unit = {"parquet": "row", "arrow": "row", "json": "item", "tar": "sample"}.get(file.format, "line")
     return f"{file.name.encode(errors='backslashreplace').decode()}, {unit}"
 
 

@@ -23,7 +23,7 @@ MAX_ROW_BYTES = 256 << 20
 
 def open_lines(file: InputFile) -> tuple[Iterator[bytes], bool]:
     """The file's chunks, and whether they are its stored bytes, which can be read again at any offset."""
-    chunks = _stored_chunks(file)
+    chunks = stored_chunks(file)
     if file.encoding != "utf-8":
         chunks = transcode(chunks, file.encoding, file.name)
     head = next(chunks, b"")
@@ -45,7 +45,7 @@ def decompressed(stream: IO[bytes], compression: str) -> Any:
     return lzma.LZMAFile(stream) if compression == "xz" else pa.CompressedInputStream(stream, compression)
 
 
-def _stored_chunks(file: InputFile) -> Iterator[bytes]:
+def stored_chunks(file: InputFile) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
         if file.size <= CHUNK_BYTES:
             stream = io.BytesIO(storage.read_bytes(file.url))

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import pyarrow as pa
 
 from pnm_ray import storage
-from pnm_ray.corpus import columnar, delimited, streams
+from pnm_ray.corpus import columnar, delimited, streams, tar
 from pnm_ray.corpus.discover import InputFile
 from pnm_ray.corpus.jsonl import parse_jsonl
 from pnm_ray.corpus.schema import unify
@@ -23,7 +23,7 @@ TEXT_SCHEMA = pa.schema([("text", pa.string())])
 
 @dataclass(slots=True)
 class Piece:
-    """Whole rows of one file: bytes of a text file's line stream, or rows of a row group."""
+    """Whole rows of one file: bytes of a text file's line stream or of a tar, or rows of a row group."""
 
     file: InputFile
     start: int
@@ -137,6 +137,14 @@ def _scan_rows(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterato
         for group, (rows, size) in enumerate(groups):
             if rows:
                 yield Piece(file, 0, rows, size, line, rows, checksum, group=group)
+            line += rows
+        return
+
+    if file.format == "tar":
+        line, checksum = 1, storage.checksum(file.url, file.version)
+        for start, end, rows, schema in tar.survey(file, piece_bytes):
+            yield schema
+            yield Piece(file, start, end, end - start, line, rows, checksum, stored=not file.compression)
             line += rows
         return
 

@@ -26,7 +26,7 @@ Progress = Callable[[int, int], None]
 def run_job(
     task: Task,
     source: str,
-    destination: str,
+    destination: str | Output,
     options: RunOptions | None = None,
     progress: Progress | None = None,
     cluster: Executor | None = None,
@@ -35,7 +35,8 @@ def run_job(
 
     It runs on `cluster` if the options ask for that or the job is large, and otherwise in this process.
     """
-    started, options, output = time.monotonic(), options or RunOptions(), Output.for_job(destination)
+    started, options = time.monotonic(), options or RunOptions()
+    output = destination if isinstance(destination, Output) else Output.for_job(destination)
     executor = asked_for(options, cluster)
     with contextlib.ExitStack() as stack:
         # Plan.

@@ -80,6 +80,7 @@ def plan_job(
 def _survey(
     task: Task, source: str, options: RunOptions, output: Output | None, ordered_map: OrderedMap
 ) -> tuple[Corpus, list[str]]:
+    source = task.locate_input(source)
     listed = task.list_input(source, normal_encoding(options.encoding))
     if listed is not None:
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))

@@ -93,13 +93,13 @@ def test_a_folder_gives_a_row_for_each_recording_or_transcript(align, tmp_path, 
     (corpus / "libri/1-2.trans.txt").write_text(f"1-2-3 {TEXT}\n")
     save(corpus / "untold.wav")
     save(corpus / "wide.wav")
-    (corpus / "wide.lab").write_text(TEXT, "utf-16")
+    (corpus / "wide.lab").write_text(TEXT, "utf-16-le")
     for name in ("unheard.lab", "README.txt", "._1.wav"):
         (corpus / name).write_text("words")
     rows = align(corpus)
     assert [row["id"] for row in rows] == ["anna/_1", "bob/1", "libri/1-2-3", "unheard", "untold", "wide"]
     assert list(map(reason, rows[3:])) == ["missing audio", "missing transcript", "not UTF-8"]
-    for row in (*rows[:3], *align(f"{corpus}/b*/*.flac"), *align(corpus / "wide.wav", "--encoding", "utf-16")):
+    for row in (*rows[:3], *align(f"{corpus}/b*/*.flac"), *align(corpus / "wide.wav", "--encoding", "utf-16-le")):
         assert_like(row, clean)
 
 

@@ -1,6 +1,5 @@
 """From a table's columns to each row's clip, transcript and language."""
 
-import contextlib
 import datetime
 import math
 import re
@@ -11,18 +10,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import orjson
 import pyarrow as pa
 
-from pnm_ray.columns import TEXT_NAMES, column_key, find_column, is_text, match_column
+from pnm_ray import storage
+from pnm_ray.alignment.inputs.cues import Cue
+from pnm_ray.alignment.inputs.published import TABLE_LAYOUTS
+from pnm_ray.columns import TEXT_NAMES, column_at, column_key, find_column, is_text, match_column
 from pnm_ray.errors import PnmError, RowError
 from pnm_ray.task import SOURCE_FILE
 
 if TYPE_CHECKING:
-    from pnm_ray.audio.clip import Clip
+    from pnm_ray.audio.clip import Clip, Samples
 
 AUDIO_NAMES = (
     *("audio_filepath", "audio", "audio_path", "audio_file", "audio_url", "audio_bytes"),
     *("wav", "wav_path", "wav_filename", "path", "file", "file_name", "filename", "url"),
 )
 LANGUAGE_NAMES = ("language", "lang", "locale")
+SPEAKER_NAMES = ("speaker", "speaker_id", "speaker_name", "spk_id", "spk", "client_id")
 _UNITS = ("", "_time", "_s", "_sec", "_secs", "_seconds", "_ms", "_time_ms")
 _OFFSET_NAMES = tuple(f"offset{unit}" for unit in _UNITS)
 _START_NAMES = (*(word + unit for word in ("start", "begin") for unit in _UNITS), "starttime", "segment_start")
@@ -38,6 +41,9 @@ class Utterance(NamedTuple):
     text: str
     # As the row spells it.
     language: str | None
+    # Of a timed transcript: every speaker's. Those of `speaker` make up `text`.
+    cues: tuple[Cue, ...] = ()
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,10 @@ class Columns:
     duration: str | None = None
     end: str | None = None
     channel: str | None = None
+    cues: str | None = None
+    speaker: str | None = None
+    # Beside the table, for a published corpus whose paths leave it out.
+    audio_folder: str | None = None
 
     @classmethod
     def find(
@@ -77,44 +87,71 @@ class Columns:
         offset = match_column(times, _OFFSET_NAMES if is_cut else _OFFSET_NAMES + _START_NAMES)
         # Alone, a duration describes the file, and is often rounded.
         duration, end = (match_column(times, names) if offset else None for names in (_DURATION_NAMES, _END_NAMES))
-        return cls(audio, text, language or None, offset, duration, end, match_column(schema, ["channel"]))
+        channel, cues = (match_column(schema, [name]) for name in ("channel", "cues"))
+        speaker = cues and match_column(schema, SPEAKER_NAMES)
+        folder = next((layout.audio_folder for layout in TABLE_LAYOUTS if set(layout.columns) <= {*schema.names}), None)
+        return cls(audio, text, language or None, offset, duration, end, channel, cues, speaker, folder)
 
     def utterances(self, table: pa.Table, audio_root: str | None = None) -> Iterator[Utterance | RowError]:
-        from pnm_ray.audio.clip import Clip, to_source
+        from pnm_ray.audio.clip import Clip
 
         def values(name: str | None) -> list[Any]:
-            return table.column(name).to_pylist() if name else [None] * len(table)
+            return column_at(table, name).to_pylist() if name else [None] * len(table)
 
-        names = (SOURCE_FILE, self.text, self.language, self.offset, self.duration, self.end, self.channel)
-        for audio, file, text, language, offset, duration, end, channel in zip(
-            _audio_cells(table.column(self.audio)), *map(values, names), strict=True
+        names = (self.text, self.language, self.offset, self.duration, self.end, self.channel, self.cues, self.speaker)
+        for source, text, language, offset, duration, end, channel, cues, speaker in zip(
+            self.sources(table, audio_root), *map(values, names), strict=True
         ):
             try:
                 offset, duration = _segment(
                     _seconds(offset, self.offset), _seconds(duration, self.duration), _seconds(end, self.end)
                 )
-                source = to_source(audio, audio_root or _folder_of(file))
+                if isinstance(source, RowError):
+                    raise source
                 if isinstance(text, list | dict | bytes) or text is None:
                     raise RowError(f"missing value: {self.text!r} holds no text")
                 clip = Clip(source, offset, duration, _channel(channel))
-                yield Utterance(clip, str(text), language and str(language))
+                speaker = None if speaker in (None, "") else str(speaker)
+                yield Utterance(clip, str(text), language and str(language), _cues(cues), speaker)
             except RowError as error:
                 yield error
 
-    def audio_files(self, table: pa.Table, audio_root: str | None = None) -> list[str]:
-        """The local and S3 files that the rows name, each once."""
-        from pnm_ray.audio.clip import is_web, to_source
+    def sources(self, table: pa.Table, audio_root: str | None = None) -> Iterator["str | bytes | Samples | RowError"]:
+        """Each row's audio, with its path made absolute."""
+        from pnm_ray.audio.clip import to_source
 
-        column, sources = table.column(self.audio), []
+        column, folders = column_at(table, self.audio), {}
         cells = column.to_pylist() if is_text(column.type) else _audio_cells(column)
         for audio, file in zip(cells, table.column(SOURCE_FILE).cast(pa.string()).to_pylist(), strict=True):
-            with contextlib.suppress(RowError):
-                sources.append(to_source(audio, audio_root or _folder_of(file)))
+            if file not in folders:
+                folders[file] = self._start_of_paths(audio_root or file.rpartition("/")[0] or "/", audio)
+            try:
+                yield to_source(audio, folders[file])
+            except RowError as error:
+                yield error
+
+    def _start_of_paths(self, folder: str, example: Any) -> str:
+        """The corpus's own audio folder, unless the paths lead to their files without it."""
+        if not self.audio_folder or not isinstance(example, str) or "/" in example:
+            return folder
+        is_inside = folder.endswith(f"/{self.audio_folder}") or storage.stat(f"{folder}/{example}")
+        return folder if is_inside else f"{folder}/{self.audio_folder}"
+
+    def audio_files(self, table: pa.Table, audio_root: str | None = None) -> list[str]:
+        """The local and S3 files that the rows name, each once."""
+        from pnm_ray.audio.clip import is_web
+
+        sources = self.sources(table, audio_root)
         return list(dict.fromkeys(source for source in sources if isinstance(source, str) and not is_web(source)))
 
 
-def _folder_of(file: str) -> str:
-    return file.rpartition("/")[0] or "/"
+def _cues(cell: Any) -> tuple[Cue, ...]:
+    """Empty for a column of that name that holds something else. CSV holds a list as JSON."""
+    try:
+        items = (orjson.loads(cell) if isinstance(cell, str) else cell) or ()
+        return tuple(Cue(float(item["start"]), float(item["end"]), item["text"], item.get("speaker")) for item in items)
+    except (KeyError, TypeError, ValueError):
+        return ()
 
 
 def _channel(value: Any) -> int | None:

@@ -1,76 +1,96 @@
-"""Audio files with their transcripts beside them: a row for each audio file."""
+"""A folder of audio files: with their transcripts beside them, or laid out as a published corpus."""
+
+import itertools
+import re
+from typing import NamedTuple
 
 from pnm_ray import storage
-from pnm_ray.alignment.inputs.listing import Row, decode_text, listed_row, read_text, wrong_encoding
+from pnm_ray.alignment.inputs.listing import Row, listed_row
+from pnm_ray.alignment.inputs.published import Listed, published_utterances
+from pnm_ray.alignment.inputs.transcripts import (
+    choose_transcript,
+    ending_of,
+    speaker_rows,
+    stem_of,
+    transcripts_by_stem,
+)
 from pnm_ray.audio.clip import has_audio_ending
+from pnm_ray.errors import RowError
 
-_TRANSCRIPT_ENDINGS = ("lab", "txt")
-_MAX_TRANSCRIPT_BYTES = 8 << 20
+_NO_TRANSCRIPT = "missing transcript: no .lab, .txt, .TextGrid, .srt, .vtt or .json file has the audio's name"
+_NO_AUDIO = "missing audio: no audio file has the transcript's name"
+# Corpora give each clip other forms of its text too.
+_SPARE_TRANSCRIPT = re.compile(r".*\.(original\.txt|trans\.tsv|book\.tsv)")
 
 
-def _stem(url: str) -> str:
-    return url.rpartition(".")[0]
+class FolderListing(NamedTuple):
+    rows: list[Row]
+    # The names of the files that gave no row.
+    unused: list[str]
+    # Whether it is laid out as a published corpus.
+    is_published: bool
+
+
+def list_folder(root: str, entries: list[storage.Entry], encoding: str) -> FolderListing:
+    """A `.lab` whose audio is gone gets a row too. A lone `.txt` is more likely a note."""
+    urls = [entry.url for entry in entries]
+    transcripts = transcripts_by_stem(entries)
+    audio = [url for url in urls if has_audio_ending(url)]
+    # A transcript beside the audio comes before the corpus's own list.
+    told = {url for url in audio if stem_of(url) in transcripts}
+    published = list(published_utterances(urls, encoding)) if len(told) < len(audio) else []
+    listed = {url for utterance in published for url in utterance.audio} - told
+    heard = set(map(stem_of, audio))
+    lone = [url for url in urls if ending_of(url) == "lab" and stem_of(url) not in heard]
+
+    def rows_of(url: str) -> list[Row]:
+        return recording_rows(root, url if stem_of(url) in heard else None, transcripts.get(stem_of(url), []), encoding)
+
+    plain = sorted([url for url in audio if url not in listed] + lone)
+    ordered = list(zip(plain, storage.map_io(rows_of, plain, root), strict=True))
+    published = [utterance for utterance in published if told.isdisjoint(utterance.audio)]
+    ordered += [((one.audio or [one.transcript or ""])[0], [_published_row(root, one)]) for one in published]
+    ordered.sort(key=lambda pair: pair[0])
+    used = {url for url, _ in ordered} | {utterance.transcript for utterance in published}
+    used |= {transcripts[stem_of(url)][0].url for url in told}
+    unused = [_name(root, url) for url in urls if url not in used and not _SPARE_TRANSCRIPT.fullmatch(url)]
+    return FolderListing(list(itertools.chain.from_iterable(rows for _, rows in ordered)), unused, bool(published))
+
+
+def recording_rows(root: str, audio: str | None, transcripts: list[storage.Entry], encoding: str) -> list[Row]:
+    """A row for each speaker of the best of `transcripts`."""
+    try:
+        if not transcripts:
+            raise RowError(_NO_TRANSCRIPT)
+        rows, problem = speaker_rows(choose_transcript(transcripts), encoding), None
+    except RowError as error:
+        rows, problem = [{}], str(error)
+    recording = stem_of(_name(root, audio or transcripts[0].url))
+    for row in rows:
+        row["id"] = f"{recording}-{row['speaker']}" if len(rows) > 1 and row["speaker"] else recording
+        row["recording_id"] = recording if len(rows) > 1 else None
+    name = _name(root, transcripts[0].url if transcripts else audio or "")
+    return [_row(name, 1, audio, problem, row) for row in rows]
+
+
+def _published_row(root: str, utterance: Listed) -> Row:
+    audio = next(iter(utterance.audio), None)
+    columns = {"id": stem_of(_name(root, audio or ""))} | utterance.columns
+    problem = None if "text" in columns else "missing transcript: the corpus has none for this audio"
+    return _row(_name(root, utterance.transcript or audio or ""), utterance.line, audio, problem, columns)
+
+
+def _row(name: str, line: int, audio: str | None, problem: str | None, columns: Row) -> Row:
+    if audio is None:
+        problem = _NO_AUDIO
+    elif _shown(audio) != audio:
+        problem = "unreadable audio: its file name is not UTF-8"
+    return listed_row(name, line, problem, **columns, audio_filepath=audio and _shown(audio))
+
+
+def _name(root: str, url: str) -> str:
+    return _shown(url.removeprefix(f"{root}/"))
 
 
 def _shown(name: str) -> str:
     return name.encode(errors="backslashreplace").decode()
-
-
-def transcripts_beside(url: str) -> list[storage.Entry]:
-    endings = (*_TRANSCRIPT_ENDINGS, *map(str.upper, _TRANSCRIPT_ENDINGS))
-    return [entry for ending in endings if (entry := storage.stat(f"{_stem(url)}.{ending}"))]
-
-
-def unused_files(root: str, entries: list[storage.Entry]) -> list[str]:
-    """The names of the files that `folder_rows` makes no use of."""
-    heard = {_stem(entry.url) for entry in entries if has_audio_ending(entry.url)}
-
-    def is_used(url: str) -> bool:
-        if has_audio_ending(url) or url.lower().endswith((".lab", ".trans.txt")):
-            return True
-        return _stem(url) in heard and url.rpartition(".")[2].lower() in _TRANSCRIPT_ENDINGS
-
-    return [_shown(entry.url[len(root) + 1 :]) for entry in entries if not is_used(entry.url)]
-
-
-def folder_rows(root: str, entries: list[storage.Entry], encoding: str) -> list[Row]:
-    """A `.lab` whose audio is gone gets a row too. A lone `.txt` is more likely a note."""
-    transcripts = {
-        _stem(entry.url): entry
-        for ending in reversed(_TRANSCRIPT_ENDINGS)
-        for entry in entries
-        if entry.url.lower().endswith(f".{ending}")
-    }
-    audio = [entry.url for entry in entries if has_audio_ending(entry.url)]
-    heard = set(map(_stem, audio))
-    lone = [entry.url for stem, entry in transcripts.items() if stem not in heard]
-    # LibriSpeech lists a chapter's transcripts in one file.
-    listed = {
-        f"{url.rpartition('/')[0]}/{line.split()[0]}": line.strip().partition(" ")[2]
-        for url in lone
-        if url.endswith(".trans.txt")
-        for line in read_text(url, encoding).splitlines()
-        if line.strip()
-    }
-
-    def row(url: str) -> Row:
-        stem, transcript = _stem(url), transcripts.get(_stem(url))
-        text, problem = listed.get(stem), None
-        if transcript is None:
-            problem = "missing transcript: no .lab or .txt file has the audio's name" if text is None else None
-        elif transcript.size > _MAX_TRANSCRIPT_BYTES:
-            problem = f"transcript too long: it is over {_MAX_TRANSCRIPT_BYTES >> 20} MB"
-        else:
-            try:
-                text = " ".join(decode_text(storage.read_bytes(transcript.url), encoding).split())
-            except UnicodeError:
-                problem = wrong_encoding(encoding)
-        if stem not in heard:
-            problem = "missing audio: no audio file has the transcript's name"
-        elif _shown(url) != url:
-            problem = "unreadable audio: its file name is not UTF-8"
-        name = _shown((transcript.url if transcript else url)[len(root) + 1 :])
-        path = _shown(url) if stem in heard else None
-        return listed_row(name, 1, problem, id=_stem(name), audio_filepath=path, text=text)
-
-    return storage.map_io(row, sorted(audio + [url for url in lone if url.lower().endswith(".lab")]), root)

@@ -1,15 +1,17 @@
 """Inputs that are not tables, listed as tables."""
 
 import itertools
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
 from pnm_ray import storage
+from pnm_ray.alignment.inputs.cues import CUES_TYPE
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_PLACE
 from pnm_ray.errors import PnmError
-from pnm_ray.task import SOURCE_LINE
+from pnm_ray.task import IGNORED_FILES, SOURCE_LINE
 
 _TEXT = pa.string()
 _FIELDS = [
@@ -20,9 +22,12 @@ _FIELDS = [
     ("duration", pa.float64()),
     ("channel", pa.int32()),
     ("text", _TEXT),
+    ("original_text", _TEXT),
     ("speaker", _TEXT),
     ("gender", _TEXT),
     ("language", _TEXT),
+    ("split", _TEXT),
+    ("cues", CUES_TYPE),
     ("custom", pa.json_()),
     (SOURCE_LINE, pa.int64()),
     (SOURCE_PLACE, _TEXT),
@@ -39,12 +44,12 @@ def listed_row(name: str, line: int, problem: str | None = None, **columns: Any)
     return {**columns, SOURCE_PLACE: f"{name}, line", SOURCE_LINE: line, READ_ERROR: problem}
 
 
-def to_table(rows: Iterable[Row]) -> pa.Table:
-    """Without the columns that no row fills."""
+def to_table(rows: Iterable[Row], unused_files: Sequence[str] = ()) -> pa.Table:
+    """Without the columns that no row fills. The summary names the `unused_files`."""
     rows, schema, batches = iter(rows), pa.schema(_FIELDS), []
     while batch := list(itertools.islice(rows, _ROWS_AT_ONCE)):
         batches.append(pa.record_batch([[row.get(name) for row in batch] for name in schema.names], schema=schema))
-    table = pa.Table.from_batches(batches, schema)
+    table = pa.Table.from_batches(batches, schema).replace_schema_metadata({IGNORED_FILES: json.dumps(unused_files)})
     return table.select([name for name in schema.names if name in _ALWAYS or table[name].null_count < len(table)])
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from pnm_ray import storage
-from pnm_ray.alignment.inputs.folder import folder_rows, transcripts_beside
+from pnm_ray.alignment.inputs.cues import Cue, text_of
+from pnm_ray.alignment.inputs.folder import recording_rows
+from pnm_ray.alignment.inputs.transcripts import transcripts_beside
 from pnm_ray.alignment.task import AlignTask
 from pnm_ray.audio.clip import Samples, has_audio_ending, to_samples, to_source
 from pnm_ray.corpus.read import READ_ERROR
@@ -86,8 +87,7 @@ def _cell(source: str | bytes | Samples) -> dict[str, Any]:
 def _transcript(source: str | bytes | Samples) -> str:
     if not isinstance(source, str) or not has_audio_ending(source) or source.startswith("http"):
         raise RowError("missing transcript: give the text; for a manifest or a folder, run `pnm align`")
-    entries = [storage.Entry(source, 0, ""), *transcripts_beside(source)]
-    (row,) = folder_rows(source.rpartition("/")[0], entries, "utf-8")
+    row = recording_rows(source.rpartition("/")[0], source, transcripts_beside(source), "utf-8")[0]
     if row[READ_ERROR]:
         raise RowError(row[READ_ERROR])
-    return str(row["text"])
+    return text_of([Cue(**cue) for cue in row["cues"]]) if "cues" in row else str(row["text"])
