@@ -16,6 +16,7 @@ class AlignOptions:
     )
     model: Annotated[str | None, Option("Your own hmm model, or a Qwen3 checkpoint or folder.")] = None
     lexicon: Annotated[str | None, Option("Your own pronunciations, in CMUdict or MFA format.")] = None
+    transcript: Annotated[str | None, Option("The text, subtitles or TextGrid of a lone recording.", _INPUT)] = None
     audio_column: Annotated[str | None, Option("The column of audio, if it is not obvious.", _INPUT)] = None
     text_column: Annotated[str | None, Option("The column of transcripts, if it is not obvious.", _INPUT)] = None
     language_column: Annotated[str | None, Option("The column of languages; '' to use none.", _INPUT)] = None

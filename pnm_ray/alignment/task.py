@@ -27,7 +27,7 @@ _SHARE_THAT_REPAYS_A_GPU = 0.01
 @dataclass(frozen=True, kw_only=True)
 class AlignTask(Task, AlignOptions):
     name: ClassVar[str] = "align"
-    file_fields: ClassVar[tuple[str, ...]] = ("model", "lexicon")
+    file_fields: ClassVar[tuple[str, ...]] = ("model", "lexicon", "transcript")
     neutral_fields: ClassVar[tuple[str, ...]] = ("batch_mb", "sample")
 
     # Set by `bind` and `sampled`.
@@ -126,7 +126,12 @@ class AlignTask(Task, AlignOptions):
         # A megabyte of a manifest names some ten hours of speech, and a megabyte of audio is about a minute.
         return 0.2 if self.sample and self.sample.embedded else 80.0
 
+    def locate_input(self, source: str) -> str:
+        from pnm_ray.alignment.inputs.detect import locate_input
+
+        return locate_input(source)
+
     def list_input(self, source: str, encoding: str) -> pa.Table | None:
         from pnm_ray.alignment.inputs.detect import list_input
 
-        return list_input(storage.absolute(source), encoding, self.audio_root)
+        return list_input(storage.absolute(source), encoding, self.audio_root, self.transcript)
