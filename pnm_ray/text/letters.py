@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+PUNCTUATION_FORMS = dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-")
 # Latin letters that are not another letter with an accent.
 _PLAIN_LETTERS = {"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "æ": "ae", "œ": "oe"}
 _VOWELS = "aeiouyаеиоуыэюяαεηιουω"

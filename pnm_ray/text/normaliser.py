@@ -11,7 +11,7 @@ from pnm_ray.text.expansion import LETTER, Expansion, Match, word_after, word_be
 from pnm_ray.text.grammar import Grammar
 from pnm_ray.text.pieces import Pieces
 from pnm_ray.text.quantities import Quantities
-from pnm_ray.text.roman import ROMAN, roman_value
+from pnm_ray.text.roman import ROMAN, is_plainly_a_number, roman_value
 from pnm_ray.text.tokens import typewritten
 
 # When a token may begin an expansion. Most abbreviations begin with a common word, and show by the mark after it.
@@ -60,6 +60,10 @@ class Normaliser:
             return ALWAYS if token[0] in "IVXLCDM" and self.is_roman(token) else self._triggers.get(token, NEVER)
         return ALWAYS if token.isdecimal() or token in self._triggers or _leading(token) in self._triggers else NEVER
 
+    def plain(self, text: str) -> str:
+        """The text as the rules see it, character for character."""
+        return typewritten(text)
+
     def is_roman(self, token: str) -> bool:
         return bool(self._roman.fullmatch(token))
 
@@ -86,14 +90,11 @@ class Normaliser:
             return grammar.ruler(value, grammar.form(match, grammar.rulers[before]))
         if small and (form := grammar.after_roman_ordinal.get(word_after(match))) is not None:
             return grammar.ordinal(value, grammar.form(match, form))
-        labelled = before in grammar.before_label and (small or (len(numeral) > 1 and value < 200))
-        if labelled or (small and len(numeral) > 1 and numeral != "XXX") or len(numeral) > 4:
-            return grammar.cardinal(value)
-        return None
+        return grammar.cardinal(value) if is_plainly_a_number(numeral, before in grammar.before_label) else None
 
     def scan(self, text: str) -> Iterator[Expansion]:
         """The expansions in a text whose words have no spaces between them."""
-        text, end = typewritten(text), 0
+        text, end = self.plain(text), 0
         for match in re.finditer(r"[A-Za-z]+|\d+|[^\w\s]", text):
             if match.start() >= end and self.trigger(match[0]):
                 expansion = self.expand(match[0], text, match.start())
@@ -123,7 +124,7 @@ class Normaliser:
         for position, number, piece, start in zip(*(values.tolist() for values in places), strict=True):
             if number != row:
                 row, limit = number, int(pieces.offsets[number + 1])
-                text = typewritten(pieces.texts[row].as_py())
+                text = self.plain(pieces.texts[row].as_py())
             expansion = position > last and self.expand(tokens[piece], text, start)
             if not expansion:
                 continue

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from functools import cache
 
 from pnm_ray.text.expansion import LETTER
+from pnm_ray.text.letters import PUNCTUATION_FORMS
 from pnm_ray.text.pieces import Cut
 
-PUNCTUATION_FORMS = dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-")
 INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
 # What transcribers write for a sound that is no word.
 TAG = (
@@ -26,7 +26,7 @@ OPENERS, CLOSERS = '(["«“„¿¡', ')]"»”“,;:!?…'
 _TYPOGRAPHY = (
     PUNCTUATION_FORMS
     | dict.fromkeys("\t\u00a0\u2007\u2009\u202f", " ")
-    | {"ᵉ": "e", "ʳ": "r", "ˢ": "s", "ᵐ": "m", "ᵈ": "d", "ⁿ": "n", "％": "%", "＄": "$", "￥": "¥"}
+    | {"ᵉ": "e", "ʳ": "r", "ˢ": "s", "ᵐ": "m", "ᵈ": "d", "ⁿ": "n", "μ": "µ", "％": "%", "＄": "$", "￥": "¥"}
     | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
 )
 _TYPOGRAPHIC = re.compile(f"[{''.join(_TYPOGRAPHY)}]")

@@ -2,7 +2,7 @@ import pytest
 
 from pnm_ray.lang.fr import abbreviations, units
 from pnm_ray.lang.fr.decoding.text import join, sentences
-from pnm_ray.lang.fr.numbers import cardinal, ordinal
+from pnm_ray.lang.fr.grammar import GRAMMAR
 from pnm_ray.lang.fr.words import Pronouncer
 
 READINGS = {
@@ -56,9 +56,9 @@ def test_every_word_of_a_number_unit_or_abbreviation_has_phones_without_the_mode
         raise AssertionError(words)
 
     numbers = [*range(1, 202), 1000, 10**6, 2 * 10**6, 10**9, 3 * 10**12]
-    words = {word for number in numbers for word in f"{cardinal(number, True)} {ordinal(number, plural=True)}".split()}
-    names = [*units._UNITS, "m2", "m3", *(name for pair in units.CURRENCIES.values() for name in pair)]
-    phrases = [units.unit_words(name, plural) for name in names for plural in (False, True)]
-    phrases += [*abbreviations.SHORT_FORMS.values(), *(phrase for *_, phrase in abbreviations._IN_CONTEXT)]
+    forms = (GRAMMAR.cardinal(number, "feminine") + " " + GRAMMAR.ordinal(number, "plural") for number in numbers)
+    words = set(" ".join(forms).split())
+    phrases = [form for noun in (*units.UNITS.values(), *units.CURRENCIES.values()) for form in noun.forms]
+    phrases += [*abbreviations.SHORT_FORMS.values(), *(phrase for *_, phrase in abbreviations.IN_CONTEXT)]
     words |= set(" ".join(phrases).split())
-    assert all(item.words[0].source == "lexicon" for item in Pronouncer({}, guess).items(sorted(words)))
+    assert all(item.words[0].source == "dictionary" for item in Pronouncer({}, guess).items(sorted(words)))

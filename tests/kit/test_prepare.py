@@ -32,7 +32,7 @@ def test_each_lexicon_format_is_read_as_windows_saves_it(tmp_path, name):
 
 def test_a_bad_lexicon_line_is_named(tmp_path):
     (tmp_path / "lexicon").write_text("CAT  K AE1 T\nDOG\n")
-    with pytest.raises(PnmError, match="line 2: not a CMUdict entry"):
+    with pytest.raises(PnmError, match="line 2: 'DOG' is not a word followed by its phones"):
         read_lexicon(str(tmp_path / "lexicon"))
 
 

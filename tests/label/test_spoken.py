@@ -137,7 +137,7 @@ def test_a_lexicon_on_s3_is_read_and_a_change_to_it_is_noticed(pnm, bucket, tmp_
 
 def test_a_wrong_lexicon_line_is_named(tmp_path):
     (tmp_path / "own.dict").write_text("cat K AE1 T\ndog D QQ G\n")
-    with pytest.raises(pnm_ray.PnmError, match="line 2: 'QQ'"):
+    with pytest.raises(pnm_ray.PnmError, match="line 2: unknown phone: 'QQ'"):
         pnm_ray.label("cat", lexicon=str(tmp_path / "own.dict"))
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pnm_ray.kit.records import Sentence
     from pnm_ray.lang.fr.stage import FrenchLabeller
     from pnm_ray.lexicon.entry import Entry
+    from pnm_ray.text.grammar import Grammar
 
 
 class French(Language):
@@ -30,6 +31,11 @@ class French(Language):
         from pnm_ray.lang.fr.stage import FrenchLabeller
 
         return FrenchLabeller(self, options)
+
+    def grammar(self) -> "Grammar":
+        from pnm_ray.lang.fr.grammar import GRAMMAR
+
+        return GRAMMAR
 
     def spelling(self, written: str) -> str:
         return spelling(written)

@@ -9,11 +9,12 @@ from pnm_ray.errors import RowError
 from pnm_ray.kit.records import PUNCTUATION, Sentence, Token
 from pnm_ray.lang.fr.convention import conventional, plain, settle_ending, spelling
 from pnm_ray.lang.fr.lexicon import lexicon
-from pnm_ray.lang.fr.liaison import LOOK_BACK, Following, connect, depends_on_next, word_set
+from pnm_ray.lang.fr.liaison import LOOK_BACK, Following, connect, depends_on_next
 from pnm_ray.lang.fr.phones import parse_french
 from pnm_ray.lexicon.entry import Entry
 from pnm_ray.lexicon.tagged import universal_pos
 from pnm_ray.phones import NO_LIAISON
+from pnm_ray.text.tables import word_set
 
 _CATEGORIES = {
     "NOUN": "NOM", "PROPN": "NOM", "X": "NOM", "SYM": "NOM", "VERB": "VER", "AUX": "AUX", "ADJ": "ADJ", "ADV": "ADV",

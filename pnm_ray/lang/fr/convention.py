@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from pnm_ray.lang.fr.phones import FRENCH_GLIDES, FRENCH_VOWELS
+from pnm_ray.text.letters import PUNCTUATION_FORMS
 
 VOWELS = frozenset(FRENCH_VOWELS)
 
 _LIGATURE = re.compile(r"oe(?=u|il|dip|dèm|dém|sophag|cum|nolog|strog)|(?<=^f)oe(?=t)|(?<=^c)oe(?=l[ai])")
-PUNCTUATION_FORMS = dict.fromkeys("’ʼ‘′´`", "'") | dict.fromkeys("‐‑", "-")
 _TYPOGRAPHY = str.maketrans(PUNCTUATION_FORMS | {"æ": "ae", "Æ": "Ae"})
 _ENDINGS = (
     ("ai$", "e$", "ɛ"),

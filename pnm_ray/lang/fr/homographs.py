@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from pnm_ray.lang.fr.lexicon import Sense, lexicon
-from pnm_ray.lang.fr.liaison import DETERMINERS, word_set
+from pnm_ray.lang.fr.liaison import DETERMINERS
+from pnm_ray.text.tables import word_set
 
 _VERBS = ("VER", "AUX")
 _CLITICS = word_set("ne n' me m' te t' se s' le la les l' lui leur y en nous vous")

@@ -1,12 +1,12 @@
 """Initialisms, and the spellings that a word may stand for when its accents are left out."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from itertools import islice, product
 
-from pnm_ray.lang.fr.liaison import word_set
-from pnm_ray.lang.fr.units import pairs
+from pnm_ray.text import letters
+from pnm_ray.text.letters import unaccented
+from pnm_ray.text.tables import pairs, word_set
 
 ALPHABET = "abcdefghijklmnopqrstuvwxyzàâçéèêëîïôöùûüÿœ"
 _LETTER_NAMES = pairs(
@@ -28,19 +28,12 @@ _ONSET = "(?:[bcdfgptv][lr]|ch[lr]?|ph[lr]?|th?r?|s[cpt][lr]?|s[hklmnw]|sch|gn|k
 _CODA = "(?:[lrnm]?[bcdfgklmnprstvxz]?[ts]?|[cst]h|ck)"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}?[aeiouy]+(?:[^aeiouy]{{1,4}}[aeiouy]+)*{_CODA}")
 _ACCENTED = {"e": "eéèê", "a": "aâà", "i": "iîï", "o": "oô", "u": "uû", "c": "cç", "è": "èé"}
-_TRANSLITERATED = str.maketrans({"ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ñ": "gn"})
 _MAX_VARIANTS = 300
-
-
-def unaccented(word: str) -> str:
-    return "".join(letter for letter in unicodedata.normalize("NFD", word) if not unicodedata.combining(letter))
 
 
 def in_alphabet(word: str) -> str | None:
     """A lower-case word in French letters, or None if it is in another script."""
-    if word.strip(ALPHABET + "'"):
-        word = "".join(c if c in ALPHABET else unaccented(c) for c in word.translate(_TRANSLITERATED))
-    return None if word.strip(ALPHABET + "'") else word
+    return letters.in_alphabet(word.replace("ñ", "gn"), ALPHABET + "'") if word.strip(ALPHABET) else word
 
 
 def spell_out(word: str) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pnm_ray.lang.fr.convention import VOWELS
 from pnm_ray.lang.fr.phones import FRENCH_GLIDES
 from pnm_ray.phones import LIAISON_PHONES, NO_LIAISON
+from pnm_ray.text.tables import word_set
 
 
 class Following(NamedTuple):
@@ -21,10 +22,6 @@ class Following(NamedTuple):
     pos: str = ""
     # The word after that.
     after: str = ""
-
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
 
 
 _ASPIRATED = re.compile(

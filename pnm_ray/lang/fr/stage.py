@@ -10,16 +10,18 @@ import pyarrow as pa
 
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.fr import context
-from pnm_ray.lang.fr.abbreviations import expand, needs_context
 from pnm_ray.lang.fr.convention import spelling
+from pnm_ray.lang.fr.grammar import GRAMMAR
 from pnm_ray.lang.fr.items import Item
 from pnm_ray.lang.fr.line import Line
-from pnm_ray.lang.fr.tokens import cut, typewritten
+from pnm_ray.lang.fr.numerals import FrenchNormaliser
+from pnm_ray.lang.fr.tokens import cut
 from pnm_ray.lang.fr.words import Pronouncer
 from pnm_ray.lang.labeller import Labeller
 from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.readings import Reading
 from pnm_ray.lexicon.shipped import first
+from pnm_ray.text.normaliser import NEVER
 from pnm_ray.text.pieces import EDGE, Cut, Numbering, Pieces
 
 if TYPE_CHECKING:
@@ -34,6 +36,7 @@ class FrenchLabeller(Labeller):
         self._items = Numbering(Item())
         self._user = {word: first(entry) for word, entry in self.own.items()}
         self.pronouncer = Pronouncer(self._user, language.guess)
+        self._normaliser = FrenchNormaliser(GRAMMAR)
         self._phrase = lru_cache(1 << 14)(self.pronouncer.phrase)
 
     def cut(self, chunk: str) -> Sequence[Cut]:
@@ -72,38 +75,17 @@ class FrenchLabeller(Labeller):
     def _usual_items(self, tokens: list[str]) -> np.ndarray:
         return self._items.ids(self.pronouncer.items(tokens))
 
-    def _need_context(self, tokens: list[str]) -> list[bool]:
-        return [needs_context(token) and spelling(token) not in self._user for token in tokens]
+    def _triggers(self, tokens: list[str]) -> list[int]:
+        return [
+            NEVER if self._user and spelling(token) in self._user else self._normaliser.trigger(token)
+            for token in tokens
+        ]
 
     def _expand(self, pieces: Pieces, ids: np.ndarray) -> np.ndarray:
         """Read numbers and abbreviations, each into its first piece. Gives which pieces are left standing."""
-        kept = np.ones(len(ids), bool)
-        positions = np.flatnonzero(pieces.values(self._need_context))
-        if not positions.size:
-            return kept
-        spans = pieces.spans()
-        pieces.spans = lambda: spans
-        starts, ends = spans.T
-        tokens = pieces.vocabulary.keys
-        found: dict[int, Item] = {}
-        row, text, limit = -1, "", 0
-        for position, number in zip(positions.tolist(), pieces.rows[positions].tolist(), strict=True):
-            if number != row:
-                row, limit = number, int(pieces.offsets[number + 1])
-                text = typewritten(pieces.texts[row].as_py())
-            expansion = kept[position] and expand(tokens[pieces.ids[position]], text, int(starts[position]))
-            if not expansion:
-                continue
-            last = position
-            while last + 1 < limit and starts[last + 1] < expansion.end:
-                last += 1
-            # A reading that ends inside a word, as in "3 m-là", is a misreading.
-            if ends[last] == expansion.end:
-                kept[position + 1 : last + 1] = False
-                spans[position] = expansion.start, expansion.end
-                words = self._phrase(expansion.words, expansion.source)
-                found[position] = Item(text[expansion.start : expansion.end], words, closed=expansion.closed)
-        ids[list(found)] = self._items.ids(list(found.values()))
+        found, kept = self._normaliser.expand_pieces(pieces, pieces.values(self._triggers))
+        items = [Item(one.words, self._phrase(one.words, one.source), closed=one.closed) for one in found.values()]
+        ids[list(found)] = self._items.ids(items)
         return kept
 
     def forget(self) -> None:

@@ -1,35 +1,28 @@
 """Cutting French text into the tokens of a treebank: `qu'a-t-il` is `qu'`, `a` and `-il`."""
 
 import re
-import unicodedata
 from collections.abc import Container, Iterator
 
-from pnm_ray.lang.fr.convention import PUNCTUATION_FORMS, plain, spelling
+from pnm_ray.lang.fr.convention import plain, spelling
 from pnm_ray.lang.fr.lexicon import lexicon
+from pnm_ray.text.expansion import LETTER
 from pnm_ray.text.pieces import Cut
+from pnm_ray.text.tokens import ADDRESS, INVISIBLE, OPENERS, TAG, composed, cut_around, listed_span, typewritten
 
-# Each character becomes one character, so offsets hold.
-_TYPOGRAPHY = (
-    PUNCTUATION_FORMS
-    | dict.fromkeys("\t\u00a0\u2007\u2009\u202f", " ")
-    | {"ᵉ": "e", "ʳ": "r", "ˢ": "s", "ᵐ": "m", "º": "°", "μ": "µ"}
-    | {chr(0xFF10 + digit): str(digit) for digit in range(10)}
-)
-_TYPOGRAPHIC = re.compile(f"[{''.join(_TYPOGRAPHY)}]")
-LETTER = r"[^\W\d_²³¹¼-¾⁰-₟⅐-↏]"
-_INVISIBLE = "\u00ad\u200b-\u200d\u2060\ufeff"
-_LETTERS = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f{_INVISIBLE}])*"
+_LETTERS = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f{INVISIBLE}])*"
 _ELIDED = r"(?i:(?:[cçdjlmnst]|(?:jus|lors|puis|quoi|pres|quel)?qu|entr)')"
-ADDRESS = re.compile(
-    r"(?:https?://|www\.)[^\s<>\"«»]*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
-    r"|[\w.-]{1,64}\.(?:fr|com|org|net|eu|be|ch|ca|io)\b(?:/[^\s<>\"«»]*[\w/])?"
+# The feminine endings of inclusive writing, which are not said: client.e.s, salarié-es, ami(e)s, lecteur·rice.
+_FEMININE = r"(?:[lnst]?e|[eè]re|t?rice|euse|esse|ive|ve|ienne|elle)"
+_INCLUSIVE = (
+    rf"(?:[·•⋅‧∙]{LETTER}{{1,6}})+|\((?:{_FEMININE}s?|s|x)\)s?"
+    rf"|(?:[./-]{_FEMININE}[./-]s|\.(?:e|es|t?rices?|euses?|[eè]res?)|[/-]es?)(?!{LETTER}|['-])"
 )
 _TOKEN = re.compile(
-    rf"""(?P<address>{ADDRESS.pattern})
+    rf"""{TAG}|{ADDRESS}
     |(?P<elided>{_ELIDED}(?!{LETTER}(?!\.[A-Z])))
     |(?P<initials>[A-Z](?:\.-?[A-Z])+(?!{LETTER})\.?)
-    |(?P<word>{_LETTERS}(?:['-]{_LETTERS})*)(?:(?:·{LETTER}{{1,5}})+|\((?:e|s|es|ne|le|x)\)s?)?
-    |\d+|[^\s\x00-\x1f{_INVISIBLE}\ufe0f]""",
+    |(?P<word>{_LETTERS}(?:(?!{_INCLUSIVE})['-]{_LETTERS})*)(?:(?<=\w\w)(?P<inclusive>{_INCLUSIVE}))?
+    |\d+|[^\s\x00-\x1f{INVISIBLE}\ufe0f]""",
     re.VERBOSE,
 )
 _ELISION = re.compile(_ELIDED)
@@ -37,14 +30,8 @@ _ENCLITIC = re.compile(
     r"(?:-t[-']|-)(ils?|elles?|on)$|-(je|tu|nous|vous|ce|moi|toi|lui|leur|les?|la|en|y|là|ci)$|-([tml]')(?=(?:en|y)$)",
     re.IGNORECASE,
 )
-_HIDDEN = re.compile(f"[{_INVISIBLE}]")
 _SIMPLE = re.compile(r"([a-zA-Zàâçéèêëîïôùûœ]+)([,.]?)\s*")
 _MAX_AFFIXES = 3
-
-
-def typewritten(text: str) -> str:
-    """The text with a typewriter's apostrophes, hyphens, spaces and digits."""
-    return _TYPOGRAPHIC.sub(lambda match: _TYPOGRAPHY[match[0]], text)
 
 
 def cut(chunk: str, whole: Container[str] = ()) -> list[Cut]:
@@ -52,11 +39,9 @@ def cut(chunk: str, whole: Container[str] = ()) -> list[Cut]:
     if not whole and (simple := _SIMPLE.fullmatch(chunk)):
         word, mark = simple.groups()
         return [(word, 0, len(word)), (mark, len(word), len(word) + 1)] if mark else [(word, 0, len(word))]
-    chunk = typewritten(chunk)
+    chunk = typewritten(chunk).replace("º", "°")
     if whole and (kept := _kept_whole(chunk, whole)):
-        start, end = kept
-        after = [(token, end + first, end + last) for token, first, last in cut(chunk[end:])]
-        return [*cut(chunk[:start]), (plain(chunk[start:end]), start, end), *after]
+        return cut_around(chunk, kept, cut)
     cuts: list[Cut] = []
     for match in _TOKEN.finditer(chunk):
         word = match["word"]
@@ -64,21 +49,23 @@ def cut(chunk: str, whole: Container[str] = ()) -> list[Cut]:
             cuts += _divide(word, match.start())
         else:
             cuts.append((_clean(word) if word else match[0], *match.span()))
+        if match["inclusive"]:
+            token, start, _ = cuts.pop()
+            # The plural is heard in a liaison.
+            plural = match["inclusive"].endswith("s") and token + "s" in lexicon()
+            cuts.append((token + "s" * plural, start, match.end()))
     return cuts
 
 
 def _kept_whole(chunk: str, whole: Container[str]) -> tuple[int, int] | None:
-    start = len(chunk) - len(chunk.lstrip('(["«“'))
+    start = len(chunk) - len(chunk.lstrip(OPENERS))
     elision = _ELISION.match(chunk, start)
-    for first in (start, elision.end()) if elision else (start,):
-        for end in (len(chunk.rstrip().rstrip(closers)) for closers in (')]"»”,;:!?…', ')]"»”,;:!?….')):
-            if spelling(chunk[first:end]) in whole:
-                return first, end
-    return None
+    starts = (start, elision.end()) if elision else (start,)
+    return next(filter(None, (listed_span(chunk, at, lambda word: spelling(word) in whole) for at in starts)), None)
 
 
 def _clean(word: str) -> str:
-    return word if word.isascii() else plain(unicodedata.normalize("NFKC", _HIDDEN.sub("", word)))
+    return plain(composed(word))
 
 
 def _divide(word: str, offset: int) -> Iterator[Cut]:

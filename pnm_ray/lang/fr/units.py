@@ -1,12 +1,6 @@
 """The French names of units and currencies."""
 
-import re
-
-
-def pairs(table: str) -> dict[str, str]:
-    """A table written as `key=value; key=value`."""
-    return dict(entry.strip().split("=", 1) for entry in table.split(";"))
-
+from pnm_ray.text.tables import Noun, nouns, pairs, word_set
 
 _UNITS = pairs(
     """%=pour cent; ‰=pour mille; °=degré; °C=degré Celsius; ° C=degré Celsius; ℃=degré Celsius; °F=degré Fahrenheit;
@@ -17,34 +11,28 @@ _UNITS = pairs(
     kWh=kilowatt heure; MWh=mégawatt heure; GWh=gigawatt heure; TWh=térawatt heure; V=volt; kV=kilovolt;
     mA=milliampère; mAh=milliampère heure; Hz=hertz; kHz=kilohertz; MHz=mégahertz; GHz=gigahertz; dB=décibel;
     ko=kilooctet; Ko=kilooctet; Mo=mégaoctet; Go=gigaoctet; To=téraoctet; kcal=kilocalorie; kJ=kilojoule;
-    hPa=hectopascal; mol=mole; mmol=millimole; hab=habitant; Km=kilomètre; Kg=kilogramme"""
+    hPa=hectopascal; mol=mole; mmol=millimole; hab=habitant; Km=kilomètre; Kg=kilogramme; km/h=kilomètre heure;
+    m/s=mètre par seconde"""
 )
 _POWERS = {"²": "carré", "2": "carré", "³": "cube", "3": "cube"}
-FEMININE_UNITS = frozenset("tonne heure minute seconde milliseconde kilocalorie mole millimole livre roupie".split())
-UNIT = "(?:[kcdm]?m[²2³3]|" + "|".join(map(re.escape, sorted(_UNITS, key=len, reverse=True))) + ")"
-# Each sign's currency and its hundredth.
-CURRENCIES = {
-    sign: names
-    for signs, names in {
-        "€ EUR euro euros": ("euro", "centime"),
-        "$ USD $US US$ dollar dollars": ("dollar", "centime"),
-        "£ GBP": ("livre", "centime"),
-        "¥ JPY": ("yen", "centime"),
-        "₹": ("roupie", "centime"),
-        "CHF": ("franc suisse", "centime"),
-        "FF": ("franc", "centime"),
-    }.items()
-    for sign in signs.split()
+_FEMININE = word_set("tonne heure minute seconde milliseconde kilocalorie mole millimole")
+
+
+def _noun(name: str) -> Noun:
+    words = name.split()
+    # In "kilomètres heure" and "mètres par seconde", what divides stays in the singular.
+    agreeing = 0 if words[0] == "pour" else 1 if "par" in words or name == "kilomètre heure" else len(words)
+    plural = [word if word.istitle() or word[-1] in "sz" else word + "s" for word in words[:agreeing]]
+    return Noun((name, " ".join(plural + words[agreeing:])), "feminine" if words[0] in _FEMININE else "masculine")
+
+
+UNITS = {symbol: _noun(name) for symbol, name in _UNITS.items()} | {
+    symbol + mark: _noun(f"{_UNITS[symbol]} {power}")
+    for symbol in ("km", "m", "dm", "cm", "mm")
+    for mark, power in _POWERS.items()
 }
-
-
-def unit_words(unit: str, plural: bool) -> str:
-    """A unit, given by its symbol or its name, such as `km/h`, `m²` or `euro`."""
-    unit, *divisors = unit.split("/")
-    power = _POWERS.get(unit[-1])
-    name = f"{_UNITS[unit[:-1]]} {power}" if power else _UNITS.get(unit, unit)
-    if plural and not name.startswith("pour "):
-        name = " ".join(word if word.istitle() or word[-1] in "sz" else word + "s" for word in name.split())
-    if unit == "km" and divisors == ["h"]:
-        return f"{name} heure"
-    return " par ".join([name, *(unit_words(divisor, False) for divisor in divisors)])
+CURRENCIES = nouns(
+    """€|EUR|euro|euros=euro/euros; $|USD|$US|US$|dollar|dollars=dollar/dollars; £|GBP=livre/livres:f;
+    ¥|JPY=yen/yens; ₹=roupie/roupies:f; CHF=franc suisse/francs suisses; FF=franc/francs"""
+)
+SCALES = nouns("M|million|millions=million/millions; Md|Mds|Mrd|Mrds|milliard|milliards=milliard/milliards; k|K=mille")

@@ -1,27 +1,23 @@
 """Reading tokens out of context: the user's lexicon, the shipped one, letters, compounds, and last the model."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
 from pnm_ray.lang.fr import letters
 from pnm_ray.lang.fr.abbreviations import SHORT_FORMS
 from pnm_ray.lang.fr.convention import spelling
+from pnm_ray.lang.fr.grammar import GRAMMAR
 from pnm_ray.lang.fr.items import Item, Spoken, link_within
 from pnm_ray.lang.fr.lexicon import lexicon
-from pnm_ray.lang.fr.numbers import digits
-from pnm_ray.lang.fr.tokens import ADDRESS, LETTER
-from pnm_ray.lang.fr.units import pairs
-from pnm_ray.lang.readings import DICTIONARY, LEXICON, MODEL
-from pnm_ray.lang.readings import LETTER as LETTER_NAMES
+from pnm_ray.lang.readings import DICTIONARY, LETTER, LEXICON, MODEL
+from pnm_ray.text.tables import pairs
+from pnm_ray.text.tokens import ADDRESS, ADDRESS_PART, TAG, is_silent
 
 _ADDRESS_MARKS = pairs(".=point; @=arobase; /=slash; -=tiret; _=tiret bas; :=deux points")
-_ADDRESS_PART = re.compile(rf"{LETTER}+|\d+|\S")
 _INITIALS = re.compile(r"[A-Z](?:\.-?[A-Z])+\.?")
 _HUMP = re.compile(r"(?<=[a-zé]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 _PARTICLE = re.compile(r"([a-zA-Z]{1,2}')(.+)")
 _NUMBER_WORD = re.compile(r"(?:dix|vingt|trente|quarante|cinquante|soixante|quatre-vingt)-.*")
-_SILENT = frozenset("|^~¨¯")
 # No word is this long, and the time that the model takes must be bounded.
 _MAX_LETTERS = 200
 # Uses per million words.
@@ -76,20 +72,22 @@ class Pronouncer:
                 words = (words[0]._replace(phones="p l y s"),)
             return Item(token, words, closed=not token[0].isalpha())
         if token.isdecimal():
-            return Item(token, self.phrase(digits(token), "number"))
+            return Item(token, self.phrase(GRAMMAR.digits(token), "number"))
         if len(token) == 1 and not token.isalpha():
-            return Item(token, skipped=token == "#" or not (unicodedata.category(token)[0] == "P" or token in _SILENT))
-        if "." in token and ADDRESS.fullmatch(token):
+            return Item(token, skipped=not is_silent(token))
+        if token[0] in "[<{" and re.fullmatch(TAG, token):
+            return Item(token, skipped=True)
+        if "." in token and re.fullmatch(ADDRESS, token):
             return self._address(token)
         if "." in token and _INITIALS.fullmatch(token):
             key = re.sub("[.-]", "", key)
-            return Item(token, (Spoken(key, letters.ACRONYMS.get(key) or letters.spell_out(key), "NOM", LETTER_NAMES),))
+            return Item(token, (Spoken(key, letters.ACRONYMS.get(key) or letters.spell_out(key), "NOM", LETTER),))
         word = self._word(token)
         return Item(token, (word,)) if word else Item(token, skipped=True)
 
     def _address(self, token: str) -> Item:
         words: list[Spoken] = []
-        for part in _ADDRESS_PART.findall(re.sub("^https?://", "", token)):
+        for part in ADDRESS_PART.findall(re.sub("^https?://", "", token)):
             if part in _ADDRESS_MARKS:
                 words += self.phrase(_ADDRESS_MARKS[part], "symbol")
             elif part.isalnum():
@@ -124,7 +122,7 @@ class Pronouncer:
         ):
             return word
         if letters.is_initialism(bare, capitals, is_word=False) and not (key in self._known.names and len(key) > 4):
-            return Spoken(key, letters.spell_out(bare), "NOM", LETTER_NAMES)
+            return Spoken(key, letters.spell_out(bare), "NOM", LETTER)
         if phones := self._known.names.get(key) or letters.ACRONYMS.get(key):
             return Spoken(key, phones, "NOM", DICTIONARY)
         return (written.islower() and self._other_number(key)) or self._unknown(key, bare, written)

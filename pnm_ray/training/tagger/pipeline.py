@@ -8,9 +8,9 @@ from rapidfuzz.distance import Levenshtein
 from pnm_ray.kit.records import PUNCTUATION, Direction, Sentence, Token
 from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.convention import spelling
-from pnm_ray.lang.fr.tokens import typewritten
 from pnm_ray.lang.options import LabelOptions
 from pnm_ray.phones import NO_LIAISON
+from pnm_ray.text.tokens import typewritten
 
 _NOTHING = Token("", "")
 # How far past the last token the next one may begin: spaces, or the -t- of a-t-il.
