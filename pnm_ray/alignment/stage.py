@@ -116,9 +116,7 @@ def _check_some_file_is_there(requests: Sequence[Request]) -> None:
 
 
 def _to_table(outcomes: Sequence[Outcome]) -> pa.Table:
-    cells = [
-        (None, None, None, str(outcome)) if isinstance(outcome, RowError) else (*outcome, None) for outcome in outcomes
-    ]
+    cells = [(*[None] * 4, str(outcome)) if isinstance(outcome, RowError) else (*outcome, None) for outcome in outcomes]
     fields = [*RESULT_FIELDS, pa.field(ERROR, pa.string())]
     columns = [pa.array([row[index] for row in cells], field.type) for index, field in enumerate(fields)]
     return pa.Table.from_arrays(columns, schema=pa.schema(fields))

@@ -128,7 +128,7 @@ def _figure(title: str, samples: np.ndarray, offset: float, alignment: Alignment
             limits = {"vmin": levels.max() - _RANGE_DB, "vmax": levels.max()}
             axes.imshow(shown, "Greys", aspect="auto", origin="lower", extent=(start, end, 0, 8), **limits)
             _tier(axes, alignment.words, start, end, -1.5, 11)
-            _tier(axes, alignment.phones, start, end, -3, 7)
+            _tier(axes, [phone[:3] for phone in alignment.phones], start, end, -3, 7)
             axes.set(xlim=(start, end), ylim=(-3 if alignment.phones else -1.5, 8), yticks=range(0, 9, 2))
             axes.set(ylabel="kHz", xlabel="seconds" if line == lines - 1 else None)
             axes.ticklabel_format(axis="x", useOffset=False)

@@ -16,7 +16,7 @@ def word_ctm(recording: Recording) -> bytes:
 
 
 def phone_ctm(recording: Recording) -> bytes:
-    return _ctm(recording, [(segment, segment.alignment.phones) for segment in recording.segments])
+    return _ctm(recording, [(part, [phone[:3] for phone in part.alignment.phones]) for part in recording.segments])
 
 
 def _ctm(recording: Recording, segments: Iterable[tuple[Segment, Sequence[Any]]]) -> bytes:
@@ -54,7 +54,7 @@ def _supervision(recording: Recording, segment: Segment, info: "AudioInfo") -> d
     mixed = list(range(info.channels)) if segment.channel is None else segment.channel
     alignment = {
         "word": [(word, start, round(end - start, 6), score) for word, start, end, score in segment.timed_words()],
-        "phone": [(phone, start, round(end - start, 6), None) for phone, start, end in segment.alignment.phones],
+        "phone": [(phone, start, round(end - start, 6), None) for phone, start, end, _ in segment.alignment.phones],
     }
     return {
         "id": segment.id,

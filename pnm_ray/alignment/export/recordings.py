@@ -42,7 +42,7 @@ class Segment(NamedTuple):
 
     def timed_words(self) -> list[tuple[str, float, float, float]]:
         words = self.alignment.words
-        return [(word, start, end, score) for word, start, end, score in words if start is not None and end is not None]
+        return [(w.word, w.start, w.end, w.score) for w in words if w.start is not None and w.end is not None]
 
 
 class Recording(NamedTuple):
@@ -142,6 +142,6 @@ def _folded(name: str) -> str:
 
 
 def _segment(unique: str, fields: bytes) -> Segment:
-    labels, text, offset, duration, channel, (words, phones, score) = orjson.loads(fields)
+    labels, text, offset, duration, channel, (words, phones, score, _) = orjson.loads(fields)
     alignment = Alignment(list(map(Word._make, words)), list(map(Phone._make, phones)), score)
     return Segment(unique, labels, text, offset, duration, channel, alignment)

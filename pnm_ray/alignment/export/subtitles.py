@@ -53,7 +53,7 @@ def _cues(recording: Recording) -> list[_Cue]:
 def _cues_of(segment: Segment) -> Iterator[_Cue]:
     cue, ended = None, False
     words = segment.alignment.words
-    for (_, start, end, _), piece in zip(words, _as_written([word.word for word in words], segment.text), strict=True):
+    for (_, start, end, *_), piece in zip(words, _as_written([w.word for w in words], segment.text), strict=True):
         if start is None or end is None:
             continue
         if cue and (

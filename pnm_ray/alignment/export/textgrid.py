@@ -40,7 +40,7 @@ def _tiers(segments: list[Segment]) -> Iterator[tuple[str, list[Interval]]]:
         if lane is None:
             own.append(lane := ([], []))
         lane[0].extend(words)
-        lane[1].extend(segment.alignment.phones)
+        lane[1].extend(phone[:3] for phone in segment.alignment.phones)
     for speaker, own in lanes.items():
         for number, (words, phones) in enumerate(own, 1):
             before = f"{speaker} - " if speaker and len(lanes) > 1 else ""
