@@ -11,7 +11,7 @@ auth_mode: token
 provider:
   type: aws
   region: us-west-2
-  availability_zone: us-west-2a,us-west-2b
+  # No availability_zone: the subnets decide, so the two cannot disagree.
   cache_stopped_nodes: false
 
 auth:
@@ -33,7 +33,10 @@ available_node_types:
     resources: {CPU: 0}
     node_config:
       InstanceType: m7i.xlarge
+      # AWS's current image with Docker and NVIDIA's driver. Ray's default dates from 2023, and torch needs driver 580.
+      ImageId: &image resolve:ssm:/aws/service/deeplearning/ami/x86_64/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id
       SecurityGroupIds: &security_groups [REPLACE_WITH_SECURITY_GROUP_ID]
+      # Subnets of that group's VPC that give public addresses. Several zones find more Spot capacity.
       SubnetIds: &subnets [REPLACE_WITH_SUBNET_ID]
       IamInstanceProfile: {Name: pnm-ray-head}
       MetadataOptions: &metadata {HttpTokens: required}
@@ -46,6 +49,7 @@ available_node_types:
     resources: {CPU: 16}
     node_config:
       InstanceType: c7a.4xlarge
+      ImageId: *image
       # A lost node costs only the shards that it was working on.
       InstanceMarketOptions: {MarketType: spot}
       SecurityGroupIds: *security_groups
@@ -59,8 +63,11 @@ available_node_types:
     resources: {CPU: 8, GPU: 1}
     docker:
       worker_image: rayproject/ray:2.61.0-py311-gpu
+    worker_setup_commands:
+      - &install cd ~/pnm_ray && pip install -c constraints.txt '.[torch]'
     node_config:
       InstanceType: g6.2xlarge
+      ImageId: *image
       SecurityGroupIds: *security_groups
       SubnetIds: *subnets
       IamInstanceProfile: {Name: pnm-ray-worker}
@@ -73,11 +80,13 @@ rsync_exclude: ["**/.git", "**/.git/**"]
 rsync_filter: [".gitignore"]
 
 initialization_commands: []
-setup_commands:
-  - cd ~/pnm_ray && pip install -c constraints.txt '.[torch]'
+setup_commands: []
 head_setup_commands:
+  # PyPI's torch brings several gigabytes of CUDA, which only the GPU nodes need.
+  - &cpu_torch pip install -c ~/pnm_ray/constraints.txt torch --index-url https://download.pytorch.org/whl/cpu --no-deps
+  - *install
   - pip install -c ~/pnm_ray/constraints.txt boto3
-worker_setup_commands: []
+worker_setup_commands: [*cpu_torch, *install]
 
 head_start_ray_commands:
   - ray stop

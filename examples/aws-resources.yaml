@@ -8,6 +8,13 @@ Parameters:
     Description: The addresses that may reach SSH, such as 203.0.113.7/32.
     AllowedPattern: '(\d{1,3}\.){3}\d{1,3}/(1[6-9]|2\d|3[0-2])'
   Bucket: {Type: String, Description: The bucket that holds the corpora and outputs.}
+  OtherBucket:
+    Type: String
+    Default: ""
+    Description: Another bucket that nodes may read, such as a requester-pays corpus. Public buckets need no entry.
+
+Conditions:
+  HasOtherBucket: {"Fn::Not": [{"Fn::Equals": [{Ref: OtherBucket}, ""]}]}
 
 Resources:
   SecurityGroup:
@@ -36,6 +43,12 @@ Resources:
           - Effect: Allow
             Action: ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
             Resource: {"Fn::Sub": "arn:aws:s3:::${Bucket}/*"}
+          - "Fn::If":
+              - HasOtherBucket
+              - Effect: Allow
+                Action: ["s3:ListBucket", "s3:GetObject"]
+                Resource: [{"Fn::Sub": "arn:aws:s3:::${OtherBucket}"}, {"Fn::Sub": "arn:aws:s3:::${OtherBucket}/*"}]
+              - {Ref: "AWS::NoValue"}
 
   WorkerRole:
     Type: AWS::IAM::Role
@@ -74,6 +87,15 @@ Resources:
               - Effect: Allow
                 Action: "iam:PassRole"
                 Resource: {"Fn::GetAtt": [WorkerRole, Arn]}
+              # EC2 looks up the image that cluster.yaml names.
+              - Effect: Allow
+                Action: "ssm:GetParameters"
+                Resource: "arn:aws:ssm:*::parameter/aws/service/deeplearning/*"
+              # An account's first Spot launch creates this role.
+              - Effect: Allow
+                Action: "iam:CreateServiceLinkedRole"
+                Resource: "arn:aws:iam::*:role/aws-service-role/spot.amazonaws.com/*"
+                Condition: {StringEquals: {"iam:AWSServiceName": spot.amazonaws.com}}
   HeadProfile:
     Type: AWS::IAM::InstanceProfile
     Properties: {InstanceProfileName: pnm-ray-head, Roles: [{Ref: HeadRole}]}

@@ -1,5 +1,5 @@
 # A labelling job on KubeRay 1.6 or later: `kubectl apply -f examples/rayjob.yaml`.
-# Build the image from examples/Dockerfile. The secret `pnm-s3` holds the AWS_* variables.
+# Build the two images from examples/Dockerfile. The secret `pnm-s3` holds the AWS_* variables.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -21,7 +21,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: registry.example.com/pnm-ray:0.1.0
+              image: registry.example.com/pnm-ray:0.1.0-cpu
               envFrom: [{secretRef: {name: pnm-s3}}]
               resources:
                 limits: {cpu: "2", memory: 8Gi}
@@ -35,7 +35,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: registry.example.com/pnm-ray:0.1.0
+                image: registry.example.com/pnm-ray:0.1.0-cpu
                 envFrom: [{secretRef: {name: pnm-s3}}]
                 resources:
                   limits: {cpu: "8", memory: 16Gi}

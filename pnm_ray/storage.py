@@ -1,4 +1,4 @@
-"""Local and S3 paths behind one small interface."""
+"""Local, S3 and Hugging Face paths behind one small interface."""
 
 import contextlib
 import functools
@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import IO, Any, NamedTuple, TypeVar
 
+from pnm_ray import stores
 from pnm_ray.errors import PnmError
 
 TEMPORARY_PREFIX = "_tmp-"
@@ -30,7 +31,12 @@ class Entry(NamedTuple):
 
 
 def is_remote(url: str) -> bool:
-    return url.startswith("s3://")
+    return url.startswith((stores.S3, stores.HUB))
+
+
+def refuse_read_only(url: str) -> None:
+    if url.startswith(stores.HUB):
+        raise PnmError(f"pnm only reads from the hub; write to a local folder or S3, and upload that to {url}")
 
 
 def redact(text: str) -> str:
@@ -42,12 +48,16 @@ def redact(text: str) -> str:
 def absolute(url: str | os.PathLike[str]) -> str:
     """A form of `url` that means the same in every process."""
     url = os.fspath(url)
+    if url.startswith(stores.HUB):
+        if not re.match(r"hf://((datasets|spaces|buckets)/)?+[^/:@*?]+/[^/*?]+(/|$)", url):
+            raise PnmError(f"{redact(url)} names no repository; write hf://datasets/OWNER/NAME/PATH")
+        return url.rstrip("/")
     if is_remote(url):
         if "@" in url.split("/")[2] or ":" in url.split("/")[2]:
             raise PnmError("an s3:// URL takes no credentials or port; use the AWS_* environment variables")
         return url.rstrip("/")
     if re.match(r"[a-zA-Z][\w+]+://", url):
-        raise PnmError(f"{redact(url)}: only local paths and s3:// URLs are supported")
+        raise PnmError(f"{redact(url)}: only local paths, s3:// and hf:// URLs are supported")
     return os.path.abspath(os.path.expanduser(url))
 
 
@@ -62,21 +72,10 @@ def lies_in(url: str, place: str) -> bool:
     return any(ancestor.exists() and ancestor.samefile(place) for ancestor in ancestors)
 
 
-@functools.cache
-def _s3(settings: tuple[tuple[str, str], ...]) -> Any:
-    import s3fs
-
-    return s3fs.S3FileSystem(use_listings_cache=False, skip_instance_cache=True, default_block_size=8 << 20)
-
-
-def aws_settings() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
-
-
 def filesystem(url: str) -> Any:
     """The fsspec filesystem of `url`. S3's endpoint and keys come from the usual AWS variables."""
     if is_remote(url):
-        return _s3(tuple(sorted(aws_settings().items())))
+        return stores.filesystem(url)
     from fsspec.implementations.local import LocalFileSystem
 
     return LocalFileSystem()
@@ -88,7 +87,9 @@ def open_read(url: str) -> IO[bytes]:
 
 def read_bytes(url: str, start: int = 0, end: int | None = None) -> bytes:
     if is_remote(url):
-        return b"" if start == end else bytes(filesystem(url).cat_file(url, start=start or None, end=end))
+        # The hub's files would read ahead of the range.
+        exact = {"cache_type": "none"} if url.startswith(stores.HUB) else {}
+        return b"" if start == end else bytes(filesystem(url).cat_file(url, start=start or None, end=end, **exact))
     with open(url, "rb") as file:
         file.seek(start)
         return file.read(-1 if end is None else end - start)
@@ -102,7 +103,7 @@ def stat(url: str) -> Entry | None:
         info = filesystem(url).info(url)
     except FileNotFoundError:
         return None
-    return _remote_entry(info) if info["type"] == "file" else None
+    return _remote_entry(url, info) if info["type"] == "file" else None
 
 
 def checksum(url: str, version: str) -> int:
@@ -118,15 +119,19 @@ def _local_entry(path: str) -> Entry:
     return Entry(path, status.st_size, str(status.st_mtime_ns))
 
 
-def _remote_entry(info: dict[str, Any]) -> Entry:
-    return Entry("s3://" + info["name"], info["size"], str(info.get("ETag")))
+def _remote_entry(asked: str, info: dict[str, Any]) -> Entry:
+    version = info.get("ETag") or info.get("blob_id") or info.get("xet_hash")
+    return Entry(f"{asked[:2]}://{info['name']}", info["size"], str(version))
 
 
 def list_files(folder: str) -> list[Entry]:
     """Every file below `folder`, sorted by name."""
     if is_remote(folder):
-        found = filesystem(folder).find(folder, detail=True).values()
-        below = [_remote_entry(info) for info in found if info["type"] == "file"]
+        try:
+            found = filesystem(folder).find(folder, detail=True).values()
+        except FileNotFoundError:
+            return []
+        below = [_remote_entry(folder, info) for info in found if info["type"] == "file"]
         return sorted(entry for entry in below if entry.url.startswith(folder + "/") and not entry.url.endswith("/"))
 
     def fail(error: OSError) -> None:
@@ -151,14 +156,15 @@ def expand_glob(pattern: str) -> list[Entry | str]:
     if not is_remote(pattern):
         return [stat(path) or path for path in sorted(glob.glob(pattern, recursive=True))]
     found = sorted(filesystem(pattern).glob(pattern, detail=True).items())
-    return [_remote_entry(info) if info["type"] == "file" else "s3://" + name for name, info in found]
+    return [_remote_entry(pattern, info) if info["type"] == "file" else pattern[:5] + name for name, info in found]
 
 
 @contextlib.contextmanager
 def open_atomic(url: str, scratch_folder: str | None = None) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all. A local one is first written in `scratch_folder`, or beside it."""
     if is_remote(url):
-        upload = filesystem(url).open(url, "wb", autocommit=False)
+        refuse_read_only(url)
+        upload = stores.start_upload(url)
         try:
             yield upload
             upload.close()
@@ -225,10 +231,13 @@ def is_outage(error: BaseException | None) -> bool:
             "ClientConnectionError",
             "ClientPayloadError",
             "TimeoutError",
+            "TransportError",
         }:
             return not isinstance(error, BrokenPipeError)
         if isinstance(response := getattr(error, "response", None), dict):
             return bool(response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0) >= 500)
+        if getattr(response, "status_code", 0) >= 500 or getattr(response, "status_code", 0) == 429:
+            return True
         error = error.__cause__
     return False
 
@@ -247,5 +256,5 @@ def outlast_outage(action: Callable[[], Result]) -> Result:
 
 
 def is_store_error(error: BaseException) -> bool:
-    """Whether the S3 client raised `error`: no credentials, no connection and the like."""
-    return type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp"))
+    """Whether a store's client raised `error`: no credentials, no connection and the like."""
+    return type(error).__module__.startswith(("botocore", "aiobotocore", "aiohttp", "httpx", "huggingface_hub"))

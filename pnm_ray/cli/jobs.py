@@ -22,7 +22,7 @@ _LOG_EVERY_SECONDS = 15
 _GIVEN = ("source", "output", "overwrite")
 
 Source = Annotated[
-    str, typer.Argument(metavar="INPUT", help="A file, folder, glob or s3:// URL, or - for standard input.")
+    str, typer.Argument(metavar="INPUT", help="A file, folder, glob, s3:// or hf:// URL, or - for standard input.")
 ]
 Destination = Annotated[
     str | None,

@@ -37,6 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, 1 when over 5% of rows failed, 2 when the job could not run, or 130 when interrupted."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
+        if sys.platform == "win32":
+            raise PnmError("pnm runs on Linux and macOS; on Windows, use WSL")
         # Loading only the command in use keeps start-up short.
         app = build_app([name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS)
         app(arguments, prog_name="pnm")

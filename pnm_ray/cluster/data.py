@@ -51,7 +51,8 @@ def ordered_map(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterato
         yield function(items[0])
         return
     aws = AwsSettings()
-    for reference in _ahead((_call.remote(aws, function, item) for item in items), 2 * worker_slots(1, 0)):
+    # Tasks that wait for a CPU would make an autoscaler start GPU nodes for them.
+    for reference in _ahead((_call.remote(aws, function, item) for item in items), max(1, worker_slots(1, 0) - 1)):
         try:
             yield ray.get(reference)
         except RayError as error:

@@ -10,9 +10,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import pnm_ray
 from pnm_ray.errors import PnmError
 
 _NAMESPACE_FILE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
@@ -56,7 +55,7 @@ def _join() -> None:
 
     # A submitted job brings its own code; a driver that only has an address must send it.
     submitted = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
-    runtime_env = None if submitted else {"py_modules": [pnm_ray]}
+    runtime_env = None if submitted else {"py_modules": [str(Path(__file__).parents[1])]}
     try:
         ray.init(runtime_env=runtime_env, logging_level=logging.ERROR)
     except ConnectionError as error:
@@ -82,18 +81,25 @@ def _start_local() -> None:
         )
 
 
-def capacity() -> list[tuple[dict[str, float], int]]:
-    """Each kind of node that the cluster has or can start: its resources, and how many there can be."""
+class NodeKind(NamedTuple):
+    resources: dict[str, float]
+    # How many are up whatever the load, and how many there can be.
+    fewest: int
+    most: int
+
+
+def capacity() -> list[NodeKind]:
+    """Each kind of node that the cluster has or can start."""
     import ray
 
     config = _autoscaler_config()
     if not config.get("available_node_types"):
-        return [(node["Resources"], 1) for node in ray.nodes() if node["Alive"]]
-    most = config.get("max_workers", 0)
-    return [
-        (kind.get("resources", {}), 1 if name == config["head_node_type"] else min(kind.get("max_workers", most), most))
-        for name, kind in config["available_node_types"].items()
-    ]
+        return [NodeKind(node["Resources"], 1, 1) for node in ray.nodes() if node["Alive"]]
+    kinds, limit = [], config.get("max_workers", 0)
+    for name, kind in config["available_node_types"].items():
+        counts = kind.get("min_workers", 0), min(kind.get("max_workers", limit), limit)
+        kinds.append(NodeKind(kind.get("resources", {}), *((1, 1) if name == config["head_node_type"] else counts)))
+    return kinds
 
 
 def _autoscaler_config() -> dict[str, Any]:
@@ -125,12 +131,20 @@ def _kuberay_config(name: str, namespace: str) -> dict[str, Any]:
 
 
 def worker_slots(cpus: float, gpus: float) -> int:
-    """How many workers of this size the cluster can ever run at once. None at all is an error, not a wait."""
-    nodes = capacity()
+    """How many workers of this size the cluster can ever run at once. None at all is an error, not a wait.
+
+    Work that needs no GPU does not count on GPU nodes that would have to be started, unless there are no others.
+    """
+    kinds = capacity()
     needs = {name: amount for name, amount in (("CPU", cpus), ("GPU", gpus)) if amount}
-    slots = sum(count * int(min(node.get(name, 0) / amount for name, amount in needs.items())) for node, count in nodes)
+
+    def fit(kind: NodeKind) -> int:
+        return int(min(kind.resources.get(name, 0) / amount for name, amount in needs.items()))
+
+    spare_gpus = not gpus and any(kind.most and kind.resources.get("CPU") and not _has_gpu(kind) for kind in kinds)
+    slots = sum(fit(kind) * (kind.fewest if spare_gpus and _has_gpu(kind) else kind.most) for kind in kinds)
     if not slots:
-        most = max((node.get("GPU", 0) for node, _ in nodes), default=0)
+        most = max((kind.resources.get("GPU", 0) for kind in kinds), default=0)
         if gpus > most:
             raise PnmError(
                 f"each worker needs {gpus:g} GPU, but no node that this cluster has or can start has more than"
@@ -140,5 +154,9 @@ def worker_slots(cpus: float, gpus: float) -> int:
     return slots
 
 
+def _has_gpu(kind: NodeKind) -> bool:
+    return bool(kind.resources.get("GPU"))
+
+
 def can_have_gpus() -> bool:
-    return any(resources.get("GPU", 0) * count for resources, count in capacity())
+    return any(kind.most and _has_gpu(kind) for kind in capacity())

@@ -11,7 +11,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayTaskError
 
-from pnm_ray import storage
+from pnm_ray import stores
 from pnm_ray.errors import PnmError
 from pnm_ray.run.user_files import content_digest, local_files, members
 from pnm_ray.task import Task
@@ -61,17 +61,12 @@ class Parcel:
 
 @dataclass(frozen=True)
 class AwsSettings:
-    """The driver's AWS variables. They travel as an argument: a runtime environment would show them in logs."""
+    """The driver's variables for S3 and the hub. They travel as an argument: Ray logs a runtime environment."""
 
-    variables: dict[str, str] = dataclasses.field(default_factory=storage.aws_settings, repr=False)
+    variables: dict[str, str] = dataclasses.field(default_factory=stores.settings_to_lend, repr=False)
 
     def apply(self) -> None:
-        # A node's own identity wins, and a path or profile from the driver means nothing elsewhere.
-        has_identity = {"AWS_ACCESS_KEY_ID", "AWS_PROFILE", "AWS_WEB_IDENTITY_TOKEN_FILE"} & os.environ.keys()
-        names = ["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION"]
-        names += [] if has_identity else ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]
-        for name in self.variables.keys() & names:
-            os.environ.setdefault(name, self.variables[name])
+        stores.adopt_settings(self.variables)
 
 
 @dataclass(frozen=True)

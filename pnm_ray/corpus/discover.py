@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from pnm_ray import storage
+from pnm_ray import storage, stores
 from pnm_ray.corpus import clutter
 from pnm_ray.errors import PnmError
 
@@ -77,7 +77,8 @@ def discover(
     if exclude and storage.lies_in(url, exclude) and storage.lies_in(exclude, url):
         raise PnmError("OUTPUT is the same as INPUT; choose another place")
     if not entries:
-        raise PnmError(f"no such file, or nothing in it: {source}")
+        hint = "; a private repository needs HF_TOKEN" if url.startswith(stores.HUB) else ""
+        raise PnmError(f"no such file, or nothing in it: {source}{hint}")
     splits = {} if single else _hugging_face_files(entries)
     excluded = set() if single or not exclude else _files_in(exclude, entries)
     files, ignored, holds_excluded = [], [], False
@@ -99,7 +100,7 @@ def discover(
     if not single:
         files, left_out = _without_outputs(files, root, entries)
         files, archives = _shards_or_tables(files)
-        files, ignored = _with_whole_numbers(files), sorted(ignored + left_out + archives)
+        files, ignored = _with_splits(_with_whole_numbers(files)), sorted(ignored + left_out + archives)
     if not files:
         endings = ", ".join(f".{ending}" for ending in FORMATS)
         raise PnmError(f"{source}: no file name ends in {endings}; name the format with --input-format")
@@ -181,6 +182,21 @@ def _with_whole_numbers(files: list[InputFile]) -> list[InputFile]:
     return (
         [replace(file, constants=tuple(map(typed.__getitem__, file.constants))) for file in files] if pairs else files
     )
+
+
+def _with_splits(files: list[InputFile]) -> list[InputFile]:
+    """Several splits in files named as on the Hugging Face hub: `train-00000-of-00002.parquet`."""
+    splits = []
+    for file in files:
+        match = re.search(r"([^/]+)-\d{5}-of-\d{5}[^/]*\.parquet$", file.name)
+        if not match:
+            return files
+        splits.append(match[1])
+    if len(set(splits)) < 2:
+        return files
+    return [
+        replace(file, constants=(*file.constants, ("split", split))) for file, split in zip(files, splits, strict=True)
+    ]
 
 
 def _format_of(name: str) -> tuple[str | None, str | None]:

@@ -55,6 +55,7 @@ class Output:
     def for_job(cls, destination: str) -> "Output":
         """The output that a job is asked to write, unless its name or place would mislead."""
         output = cls.at(destination)
+        storage.refuse_read_only(output.url)
         output_names.refuse_job_folder(output.url)
         if not storage.stat(output.job_url):
             output_names.refuse_unwritten_format(output.url)

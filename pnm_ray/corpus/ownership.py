@@ -80,6 +80,7 @@ def refusal(url: str, changed: bool) -> PnmError:
 
 def refuse_overlap(destination: str, reads: Reads) -> None:
     """Raise if `destination` is, or is a folder that holds, something that the job reads, by whatever name."""
+    storage.refuse_read_only(destination)
     for read in reads:
         path = os.fspath(read or "-")
         if path == "-" or ("://" in path and not storage.is_remote(path)):

@@ -1,3 +1,4 @@
+import copy
 import json
 from pathlib import Path
 
@@ -40,10 +41,34 @@ def test_versions_are_pinned(merged):
     assert installs and all("constraints.txt" in command for command in installs)
 
 
+def test_every_node_names_a_current_image_and_only_gpu_nodes_install_cuda(merged):
+    kinds = merged["available_node_types"]
+    assert all("nvidia-driver-gpu-ubuntu-24.04/latest" in kind["node_config"]["ImageId"] for kind in kinds.values())
+    for commands in (merged["head_setup_commands"], merged["worker_setup_commands"]):
+        assert "whl/cpu" in commands[0] and "[torch]" in commands[1]
+    assert "whl/cpu" not in " ".join(kinds["gpu"]["worker_setup_commands"])
+
+
+def test_the_head_may_do_what_a_first_launch_needs(merged):
+    resources = yaml.safe_load((ROOT / "examples/aws-resources.yaml").read_text())["Resources"]
+    statements = resources["HeadRole"]["Properties"]["Policies"][0]["PolicyDocument"]["Statement"]
+    assert {"ssm:GetParameters", "iam:CreateServiceLinkedRole"} <= {str(each["Action"]) for each in statements}
+    assert "availability_zone" not in merged["provider"]
+
+
+def test_cpu_work_counts_on_gpu_nodes_only_where_they_cost_nothing_more(merged, monkeypatch):
+    config = copy.deepcopy(merged)
+    monkeypatch.setattr(session, "_autoscaler_config", lambda: config)
+    config["available_node_types"]["gpu"]["min_workers"] = 1
+    assert session.worker_slots(1, 0) == 20 * 16 + 8
+    del config["available_node_types"]["cpu"]
+    assert session.worker_slots(1, 0) == 4 * 8
+
+
 def test_groups_that_scale_from_zero_count_as_capacity(merged, monkeypatch):
     assert [merged["available_node_types"][name]["min_workers"] for name in ("cpu", "gpu")] == [0, 0]
     monkeypatch.setattr(session, "_autoscaler_config", lambda: merged)
-    assert (session.worker_slots(1, 0), session.worker_slots(1, 1)) == (20 * 16 + 4 * 8, 4)
+    assert (session.worker_slots(1, 0), session.worker_slots(1, 1)) == (20 * 16, 4)
     with pytest.raises(PnmError, match="needs 2 GPU"):
         session.worker_slots(1, 2)
 
