@@ -3,7 +3,7 @@
 from pnm_ray.text.tables import pairs
 
 # What a token means wherever it stands.
-SHORT_FORMS = {"=": "égale"} | pairs(
+SHORT_FORMS = pairs(
     """Mme=madame; Mmes=mesdames; MME=madame; Mlle=mademoiselle; Mlles=mesdemoiselles; Melle=mademoiselle; Mr=monsieur;
     Dr=docteur; Pr=professeur; Mgr=monseigneur; St=saint; Ste=sainte; Cie=compagnie; Sté=société; bd=boulevard;
     Bd=boulevard; vs=versus; rdv=rendez-vous; svp=s' il vous plaît; SVP=s' il vous plaît; stp=s' il te plaît;
@@ -16,6 +16,7 @@ SHORT_FORMS = {"=": "égale"} | pairs(
 
 _NAME = r"(?= (?:[A-ZÀ-Þ]|l[ea] |les |l'|de |d'))"
 _FIGURE = r"(?= ?(?:\d|[IVX]+\b|[LRD]\.? ?\d))"
+_PERIOD = r"(?:jour|semaine|mois|an|année|heure|minute|seconde|nuit|personne|habitant|pièce|kilo|litre|mètre)\b"
 # The first token of each pattern, the pattern, and its words.
 IN_CONTEXT = [
     ("M", rf"(?<![A-Z]\. )M\.{_NAME}", "monsieur"),
@@ -42,6 +43,8 @@ IN_CONTEXT = [
     ("ex Ex", r"(?<=par )ex\.|[eE]x\.(?= ?:)", "exemple"),
     ("tél Tél Tel", r"[tT]él\b\.?|Tel\.?(?= ?[:\d])", "téléphone"),
     ("s", r"(?:(?<=[\dIVXivx]e )|(?<=ème )|(?<=[1I]er ))s\.", "siècle"),
+    ("=", r"(?<=\d)=|(?<=[\w)] )=(?= ?[\w(-])|(?<=\w)=(?=\w)", "égale"),
+    ("/", rf"(?<=[\w€$%] )/ ?(?={_PERIOD})|(?<=[\w€$%])(?<!jour)(?<!mois)/(?={_PERIOD})", "par"),
     ("Y", r"(?<=[a-zé] )Y(?! [aA]\b)", "i grec"),
     ("x", r"(?<=\d)x(?=\d)|(?<=\d )x(?= \d)", "fois"),
     *(

@@ -8,7 +8,7 @@ from pnm_ray.lang.fr import homographs
 from pnm_ray.lang.fr.annotate import features
 from pnm_ray.lang.fr.items import Item, Spoken
 from pnm_ray.lang.fr.lexicon import lexicon
-from pnm_ray.lang.fr.liaison import LOOK_BACK, can_link, depends_on_next, takes_liaison
+from pnm_ray.lang.fr.liaison import LOOK_BACK, NAMED_AFTER, NAMED_BEFORE, can_link, depends_on_next, takes_liaison
 from pnm_ray.lang.fr.line import Line
 from pnm_ray.lang.readings import DICTIONARY
 
@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 
 # How many tokens on each side of a homograph the model reads.
 _REACH = 6
+# How many tokens before it the rules look for its subject.
+_CLAUSE = 10
 _LONGEST_SENTENCE = 100
+# There are some hundreds of these, from closed lists of words and tags.
+_LABELS: dict[object, int] = {}
 
 
 def _are_homographs(items: list[Item]) -> list[bool]:
@@ -30,6 +34,10 @@ def _are_homographs(items: list[Item]) -> list[bool]:
         and item.written not in lexicon().names
         for item in items
     ]
+
+
+def _est_flags(items: list[Item]) -> list[tuple[bool, bool]]:
+    return [(word == "est", word in homographs.BEFORE_EAST) for word in map(Item.last_word, items)]
 
 
 def _link_flags(items: list[Item]) -> list[tuple[bool, bool, bool, bool]]:
@@ -49,13 +57,16 @@ def _link_flags(items: list[Item]) -> list[tuple[bool, bool, bool, bool]]:
 def read_homographs(line: Line, tagger: "Callable[[], Tagger]") -> None:
     items: list[Item] = line.table.keys
     positions = np.flatnonzero(line.values(_are_homographs))
+    # "Est" is most of them, and is the verb unless one of a few words stands before it.
+    flags = line.described(line.window(positions, 1, 0), _est_flags, 2)
+    positions = positions[(flags[:, 1, 0] == 0) | (flags[:, 0, 1] == 1)]
     found: dict[int, Item] = {}
     doubtful: dict[int, list[Item]] = {}
-    for position, ids in zip(positions.tolist(), line.window(positions, _REACH, _REACH).tolist(), strict=True):
-        window = [items[number] for number in ids]
+    for position, ids in zip(positions.tolist(), line.window(positions, _CLAUSE, _REACH).tolist(), strict=True):
+        before = [items[number].last_word() for number in ids[:_CLAUSE]]
+        window = [items[number] for number in ids[_CLAUSE - _REACH :]]
         item = window[_REACH]
         word = item.words[0]
-        before = [other.last_word() for other in window[_REACH - 4 : _REACH]]
         sense = homographs.settle(word.word, before, [other.first_word() for other in window[_REACH + 1 : _REACH + 3]])
         if sense is None:
             doubtful[position] = window
@@ -71,21 +82,55 @@ def read_homographs(line: Line, tagger: "Callable[[], Tagger]") -> None:
     line.put(list(found), list(found.values()))
 
 
+def _label(value: object) -> int:
+    return _LABELS.setdefault(value, len(_LABELS))
+
+
+def _neighbour_kinds(items: list[Item]) -> list[tuple[int, int, int]]:
+    """A number for all that `connect` can tell of each item: before a word, after it, and after the next."""
+    kinds = []
+    for item in items:
+        last, following = item.last_word(), item.as_following("")
+        named = item.first_word() if item.first_word() in NAMED_AFTER else ""
+        after = following.after if following.after in NAMED_AFTER or not following.after else "?"
+        sound = following.phones and (takes_liaison(following.word, following.phones), following.word[0] == "-")
+        kinds.append(
+            (_label(last in NAMED_BEFORE and last), _label((named, sound, following.pos, after)), _label(named))
+        )
+    return kinds
+
+
 def link(line: Line) -> None:
+    """Most words that may link stand in one of a few surroundings, and each of those is judged once."""
     items: list[Item] = line.table.keys
     gives, takes, hyphenated, changes = line.values(_link_flags).T
     changes[:-1] |= (gives[:-1] | hyphenated[1:]) & takes[1:]
     positions = np.flatnonzero(changes)
-    found: dict[int, Item] = {}
-    for position, ids in zip(positions.tolist(), line.window(positions, LOOK_BACK, 2).tolist(), strict=True):
-        item = items[ids[LOOK_BACK]]
-        if not item.words:
-            continue
-        before = [items[number].last_word() for number in ids[:LOOK_BACK]] + [word.word for word in item.words[:-1]]
-        word = item.words[-1].followed_by(before, items[ids[-2]].as_following(items[ids[-1]].first_word()))
-        if word is not item.words[-1]:
-            found[position] = item.ending_in(word)
-    line.put(list(found), list(found.values()))
+    if not positions.size:
+        return
+    windows = line.window(positions, LOOK_BACK, 2)
+    near = windows[:, LOOK_BACK - 1 :]
+    kinds = line.described(near, _neighbour_kinds, 3)
+    surroundings = near[:, 1].astype(np.int64) << 36 | kinds[:, 0, 0] << 24 | kinds[:, 2, 1] << 12 | kinds[:, 3, 2]
+    # "Plus" depends on more of its clause.
+    far_sighted = line.described(near[:, 1], _are_plus, 1)[:, 0] == 1
+    surroundings[far_sighted] = -1 - np.flatnonzero(far_sighted)
+    _, examples, cases = np.unique(surroundings, return_index=True, return_inverse=True)
+    linked = [_linked([items[number] for number in ids]) for ids in windows[examples].tolist()]
+    line.ids[positions] = line.table.ids(linked)[cases]
+
+
+def _are_plus(items: list[Item]) -> list[bool]:
+    return [item.last_word() == "plus" for item in items]
+
+
+def _linked(window: list[Item]) -> Item:
+    *earlier, item, following, after = window
+    if not item.words:
+        return item
+    before = [other.last_word() for other in earlier] + [word.word for word in item.words[:-1]]
+    word = item.words[-1].followed_by(before, following.as_following(after.first_word()))
+    return item if word is item.words[-1] else item.ending_in(word)
 
 
 def _is_written_out(item: Item) -> bool:

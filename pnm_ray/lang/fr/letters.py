@@ -1,8 +1,6 @@
-"""Initialisms, and the spellings that a word may stand for when its accents are left out."""
+"""Initialisms, and the names of letters."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice, product
 
 from pnm_ray.text import letters
 from pnm_ray.text.letters import unaccented
@@ -20,15 +18,13 @@ ACRONYMS = pairs(
     unicef=y n i s ɛ f; nasa=n a z a; smic=s m i k; insee=i n s e; inserm=i n s ɛ ʁ m; urssaf=y ʁ s a f; fnac=f n a k;
     samu=s a m y; crous=k ʁ u s; capes=k a p ɛ s; pacs=p a k s; opep=o p ɛ p; fifa=f i f a; medef=m e d ɛ f;
     cnil=k n i l; giec=ʒ j ɛ k; ehpad=e p a d; fbi=ɛ f b i a j; bbc=b i b i s i; cnn=s i ɛ n ɛ n; ok=o k e;
-    nba=ɛ n b i e; jpeg=ʒ i p ɛ ɡ"""
+    nba=ɛ n b i e; sem=s ɛ m; jpeg=ʒ i p ɛ ɡ"""
 )
 # Initialisms that could be taken for words.
 _SPELT = word_set("us usa ue ia ca fa ras cap ocde osce uefa anpe ump udf adsl ieee aiea esa rer ter bep ape ps")
 _ONSET = "(?:[bcdfgptv][lr]|ch[lr]?|ph[lr]?|th?r?|s[cpt][lr]?|s[hklmnw]|sch|gn|k[hlr]|ps|wh|rh|[bcdfghjklmnpqrsvwxz])"
 _CODA = "(?:[lrnm]?[bcdfgklmnprstvxz]?[ts]?|[cst]h|ck)"
 _PRONOUNCEABLE = re.compile(rf"{_ONSET}?[aeiouy]+(?:[^aeiouy]{{1,4}}[aeiouy]+)*{_CODA}")
-_ACCENTED = {"e": "eéèê", "a": "aâà", "i": "iîï", "o": "oô", "u": "uû", "c": "cç", "è": "èé"}
-_MAX_VARIANTS = 300
 
 
 def in_alphabet(word: str) -> str | None:
@@ -46,22 +42,7 @@ def is_initialism(word: str, capitals: bool, is_word: bool) -> bool:
         return True
     if is_word:
         return False
-    bare = unaccented(word).replace("œ", "oe")
+    bare = (word if word.isascii() else unaccented(word)).replace("œ", "oe")
     if not re.search("[aeiouy]", bare) or len(word) == 1:
         return True
     return capitals and (len(word) <= 3 or (len(word) <= 6 and not _PRONOUNCEABLE.fullmatch(bare)))
-
-
-def accent_variants(word: str, anywhere: bool) -> Iterator[str]:
-    """The word with accents put back, on its first letter or `anywhere`, the least changed first."""
-    places = [index for index, letter in enumerate(word if anywhere else word[:1]) if letter in _ACCENTED]
-    if anywhere and len(word) > 2:
-        # Most such words lack one accent, or only those of their e's.
-        for index in places:
-            for letter in _ACCENTED[word[index]][1:]:
-                yield word[:index] + letter + word[index + 1 :]
-        choices = [_ACCENTED[letter][:3] if letter == "e" else letter for letter in word]
-        if word.count("e") > 1:
-            yield from map("".join, islice(product(*choices), 1, _MAX_VARIANTS))
-    elif places and len(word) > 2:
-        yield from (letter + word[1:] for letter in _ACCENTED[word[0]][1:])

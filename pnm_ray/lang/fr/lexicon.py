@@ -1,7 +1,7 @@
 """The shipped French lexicon."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +27,27 @@ class Sense(NamedTuple):
 class Lexicon:
     """Senses by `spelling`, the commonest first. An entry is parsed only when it is asked for."""
 
-    def __init__(self, entries: dict[str, str], names: dict[str, str]) -> None:
-        self._entries = entries
-        # The phones of names and rare words, which have no senses. A name that is also a word keeps its capital.
-        self.names = names
+    def __init__(self) -> None:
+        self._arrays = load_arrays(PATH)
+        self._entries = self._table("words", "entries")
+
+    def _table(self, keys: str, values: str) -> dict[str, str]:
+        return dict(zip(unpack_lines(self._arrays.pop(keys)), unpack_lines(self._arrays.pop(values)), strict=True))
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The phones of names and rare words, which have no senses. A name that is also a word keeps its capital."""
+        return self._table("names", "name_phones")
+
+    @cached_property
+    def accented(self) -> dict[str, str]:
+        """The commonest word that each spelling without accents may stand for."""
+        return self._table("bare", "accented")
+
+    @cached_property
+    def english(self) -> dict[str, str]:
+        """English words and names, in French phones."""
+        return self._table("english", "english_phones")
 
     def __contains__(self, word: str) -> bool:
         return word in self._entries
@@ -72,6 +89,4 @@ class Lexicon:
 
 @cache
 def lexicon() -> Lexicon:
-    arrays = load_arrays(PATH)
-    tables = (("words", "entries"), ("names", "name_phones"))
-    return Lexicon(*(dict(zip(*(unpack_lines(arrays[part]) for part in table), strict=True)) for table in tables))
+    return Lexicon()

@@ -150,7 +150,8 @@ _BEFORE_LIAISON = {
     "divin": "d i v i",
 }  # fmt: skip
 _CLIPPED_NUMERALS = ("six", "dix", "huit")
-_CHANGING_ENDS = (*NUMERALS, "huit", "neuf", "et-un", "os")
+_ENDS_IN_ONE = ("et-un", "vingt-un")
+_CHANGING_ENDS = (*NUMERALS, "huit", "neuf", *_ENDS_IN_ONE, "os")
 _PLURALS = word_set("les des aux ces mes tes ses nos vos leurs")
 _NEGATIONS = word_set("ne n' non sans jamais rien")
 # How many words before a word may bear on it.
@@ -159,7 +160,7 @@ LOOK_BACK = 6
 
 def can_link(word: str) -> bool:
     """Whether `connect` can change this word when the next one takes a liaison, and is not hyphenated to it."""
-    return word in LINKING_WORDS or word.endswith(("neuf", "et-un")) or word.rpartition("-")[2] in NUMERALS
+    return word in LINKING_WORDS or word.endswith(("neuf", *_ENDS_IN_ONE)) or word.rpartition("-")[2] in NUMERALS
 
 
 def depends_on_next(word: str) -> bool:
@@ -176,7 +177,7 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
     if following.phones and takes_liaison(following.word, following.phones):
         if numeral == "neuf" and following.word in ("ans", "heures"):
             return phones.removesuffix("f") + "v", NO_LIAISON
-        head = numeral if numeral in NUMERALS or word.endswith("et-un") else word
+        head = numeral if numeral in NUMERALS or word.endswith(_ENDS_IN_ONE) else word
         kind = liaison(before[-1], head, following.word, following.pos, following.after)
         if kind != NO_LIAISON:
             return _linking_phones(word, phones), kind
@@ -187,6 +188,17 @@ def connect(before: Sequence[str], word: str, phones: str, following: Following)
     if word == "plus" and phones == "p l y" and _means_more(before, following):
         return "p l y s", NO_LIAISON
     return phones, NO_LIAISON
+
+
+# The only words that the rules ask for by name, before a word and after it. Of others, the part of speech is enough.
+NAMED_BEFORE = DETERMINERS | _STRESSING_PREPOSITIONS | _PLURALS | word_set("nord sud")
+NAMED_AFTER = (
+    _CONJUNCTIONS
+    | _AUXILIARIES
+    | {word for expression in _EXPRESSIONS | _FRAMED_EXPRESSIONS for word in expression[1:]}
+    | word_set("à au aux en y autres un une unième uns unes être avoir eu été ans heures cent cents mille")
+    | word_set("virgule point pour de d' -il -ils -elle -elles -on")
+)
 
 
 def latent_consonant(word: str) -> str:

@@ -22,6 +22,12 @@ class Line:
     def values(self, describe: Callable[[list[Item]], Sequence[object]]) -> np.ndarray:
         return self.table.column(describe).take(self.ids, axis=0)  # type: ignore[arg-type]
 
+    def described(self, ids: np.ndarray, describe: Callable[[list[Item]], Sequence[object]], width: int) -> np.ndarray:
+        """The `width` numbers that `describe` gives each of `ids`. Unlike `values`, it is asked only about those."""
+        distinct, places = np.unique(ids, return_inverse=True)
+        rows = np.array(describe([self.table.keys[number] for number in distinct.tolist()]), np.int64)
+        return rows.reshape(-1, width)[places.reshape(ids.shape)]
+
     def window(self, positions: np.ndarray, before: int, after: int) -> np.ndarray:
         """The ids around each position, a row for each, with `EDGE` beyond the sentence."""
         places = positions[:, None] + np.arange(-before, after + 1)

@@ -15,7 +15,7 @@ _ELIDED = r"(?i:(?:[cçdjlmnst]|(?:jus|lors|puis|quoi|pres|quel)?qu|entr)')"
 _FEMININE = r"(?:[lnst]?e|[eè]re|t?rice|euse|esse|ive|ve|ienne|elle)"
 _INCLUSIVE = (
     rf"(?:[·•⋅‧∙]{LETTER}{{1,6}})+|\((?:{_FEMININE}s?|s|x)\)s?"
-    rf"|(?:[./-]{_FEMININE}[./-]s|\.(?:e|es|t?rices?|euses?|[eè]res?)|[/-]es?)(?!{LETTER}|['-])"
+    rf"|(?:[./-]{_FEMININE}[./-]s|\.(?:e|[nt]?es|t?rices?|euses?|[eè]res?)|[/-]es?)(?!{LETTER}|['-])"
 )
 _TOKEN = re.compile(
     rf"""{TAG}|{ADDRESS}

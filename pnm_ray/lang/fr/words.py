@@ -10,6 +10,7 @@ from pnm_ray.lang.fr.grammar import GRAMMAR
 from pnm_ray.lang.fr.items import Item, Spoken, link_within
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.readings import DICTIONARY, LETTER, LEXICON, MODEL
+from pnm_ray.text.letters import unaccented
 from pnm_ray.text.tables import pairs
 from pnm_ray.text.tokens import ADDRESS, ADDRESS_PART, TAG, is_silent
 
@@ -21,7 +22,7 @@ _NUMBER_WORD = re.compile(r"(?:dix|vingt|trente|quarante|cinquante|soixante|quat
 # No word is this long, and the time that the model takes must be bounded.
 _MAX_LETTERS = 200
 # Uses per million words.
-_RARE = 8
+_RARE, _COMMON = 8, 100
 
 Guess = Callable[[list[str]], Sequence[str]]
 
@@ -74,7 +75,7 @@ class Pronouncer:
         if token.isdecimal():
             return Item(token, self.phrase(GRAMMAR.digits(token), "number"))
         if len(token) == 1 and not token.isalpha():
-            return Item(token, skipped=not is_silent(token))
+            return Item(token, skipped=token != "=" and not is_silent(token))
         if token[0] in "[<{" and re.fullmatch(TAG, token):
             return Item(token, skipped=True)
         if "." in token and re.fullmatch(ADDRESS, token):
@@ -115,17 +116,16 @@ class Pronouncer:
         bare = letters.in_alphabet(key)
         if bare is None:
             return None
-        if (
-            (capitals or written.islower() or written[0] in "EAI")
-            and not usual
-            and (word := self._accented(key, written))
-        ):
+        if not usual and (word := self._accented(key, written)):
             return word
         if letters.is_initialism(bare, capitals, is_word=False) and not (key in self._known.names and len(key) > 4):
             return Spoken(key, letters.spell_out(bare), "NOM", LETTER)
         if phones := self._known.names.get(key) or letters.ACRONYMS.get(key):
             return Spoken(key, phones, "NOM", DICTIONARY)
-        return (written.islower() and self._other_number(key)) or self._unknown(key, bare, written)
+        if written.islower() and (word := self._other_number(key)):
+            return word
+        phones = self._known.english.get(key)
+        return Spoken(key, phones, "NOM", DICTIONARY) if phones else self._unknown(key, bare, written)
 
     def _other_number(self, key: str) -> Spoken | None:
         """Lexique often has a noun in the singular or the plural alone."""
@@ -138,14 +138,19 @@ class Pronouncer:
         return len(key) > 3 or not key.isalpha() or not key.isascii() or self._known.senses(key)[0].frequency > _RARE
 
     def _accented(self, key: str, written: str) -> Spoken | None:
-        if key == "the":
+        """The word that was meant, if its accents are missing or wrong."""
+        word = self._known.accented.get(key if key.isascii() else unaccented(key))
+        if word is None:
             return None
-        for variant in letters.accent_variants(key, anywhere=written.isupper() or written.islower()):
-            usual = self._known.usual(variant)
-            # The lexicon lacks many a present tense whose participle it has.
-            if usual and not (usual[1] == "VER" and written.islower() and variant.endswith(("é", "és"))):
-                return Spoken(variant, *usual, DICTIONARY)
-        return None
+        sense = self._known.senses(word)[0]
+        if written.istitle():
+            # Many names are a rare word without its accents, but a capital itself seldom has one.
+            likely = key not in self._known.names and (sense.frequency > _RARE or len(key) > 7)
+            meant = likely or key[1:] == word[1:] or sense.frequency > _COMMON
+        else:
+            # The lexicon lacks many a rare verb's present tense, whose participle it has.
+            meant = written.isupper() or sense.pos != "VER" or sense.frequency > _RARE or not word.endswith(("é", "és"))
+        return Spoken(word, sense.phones, sense.pos, DICTIONARY) if meant else None
 
     def _unknown(self, key: str, bare: str, written: str) -> Spoken | None:
         particle = _PARTICLE.fullmatch(written)
