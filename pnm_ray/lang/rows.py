@@ -63,7 +63,9 @@ class LanguageTask(Task, LanguageOptions):
         return registry.find(self.language)
 
     def bind_language(self, schema: pa.Schema) -> Self:
-        return replace(self, language_column=find_language_column(schema, self.language_column))
+        column = find_language_column(schema, self.language_column)
+        # Left unset, it matches the record of an output from before there was such an option.
+        return self if (self.language_column, column) == (None, NO_COLUMN) else replace(self, language_column=column)
 
     @property
     def has_language_column(self) -> bool:
