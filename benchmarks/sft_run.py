@@ -1,8 +1,6 @@
-"""Fine-tune SmolLM2-135M on Brain-to-text sentences with the CPU recipe, go on with `--noise`, and score both models.
+"""Fine-tune SmolLM2-135M on Brain-to-text sentences with the CPU recipe, and score it. A rerun resumes.
 
-    python -m benchmarks.sft_run FOLDER [OPTIONS OF THE FIRST RUN]
-
-A rerun resumes. The scores from real decoder output are on the half that the noise was not estimated from.
+python -m benchmarks.sft_run FOLDER [OPTIONS OF pnm train]
 """
 
 import json
@@ -14,20 +12,6 @@ from benchmarks.harness import PNM, data_dir, print_table, run_process, trials
 from pnm_ray.evaluation.edits import word_error_rate
 
 COLUMNS = ("true", "transformer", "gru")
-# Fewer examples than the first run's, at a lower rate, and in another order.
-NOISY_RUN = (
-    "--noise",
-    "--max-steps",
-    500,
-    "--set",
-    "noise=1",
-    "--set",
-    "learning_rate=5e-4",
-    "--set",
-    "seed=1",
-    "--set",
-    "token_learning_rate=3e-4",
-)
 
 
 def train(output: Path, *options: object) -> tuple[object, ...]:
@@ -47,11 +31,9 @@ def repair(model: Path) -> tuple[str, ...]:
 
 
 def main(folder: Path, options: list[str]) -> None:
-    clean, noisy = folder / "clean", folder / "noise"
-    runs = ((clean, options), (noisy, ("--model", clean / "merged", *NOISY_RUN)))
     header = ["run", "steps", "tokens", "CPU-minutes", "test sentences", "T2P PER", "P2T WER"]
-    print_table(header, (train(output, *own) for output, own in runs))
-    print_table(["WER of `pnm decode --model`", *COLUMNS], map(repair, (clean, noisy)))
+    print_table(header, [train(folder, *options)])
+    print_table(["WER of `pnm decode --model`", *COLUMNS], [repair(folder)])
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from benchmarks.drills.site import BUCKET, Site
 from benchmarks.harness import read_lines
 from pnm_ray import storage
 from pnm_ray.corpus.read import read_corpus
-from pnm_ray.run.train_output import copy_folder
+from pnm_ray.folders import copy_folder
 from tests.loopback import ROOT
 
 

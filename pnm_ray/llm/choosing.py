@@ -1,7 +1,7 @@
 """Choosing the next token: which ones each task allows, and greedy or sampled choice among them."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import torch
@@ -11,40 +11,51 @@ from pnm_ray.llm.sampling import Sampling
 
 
 class Constraint(Protocol):
-    # The token that ends an answer, and the token of each column of `logits`.
+    # The token that ends an answer, the tokens that an answer may hold, and the same as an index of the vocabulary.
     stop: int
     tokens: torch.Tensor
+    columns: torch.Tensor | slice
 
-    def logits(self, hidden: torch.Tensor, previous: torch.Tensor) -> torch.Tensor:
-        """Minus infinity for what may not follow `previous`."""
+    def bar(self, logits: torch.Tensor, previous: torch.Tensor) -> None:
+        """Set what may not follow `previous` to minus infinity. `logits` has a column for each of `tokens`."""
 
 
 class PhoneString:
-    """Words of phones with one silence between them. Only 41 rows of the output layer are ever multiplied."""
+    """Words of phones with one silence between them. Only their rows of the output layer need be multiplied."""
 
-    def __init__(self, chat: ChatFormat, head: torch.Tensor) -> None:
-        self.stop = chat.end
-        self.tokens = torch.tensor([*chat.phone_tokens, chat.silence, chat.end], device=head.device)
-        self._head = head.detach()[self.tokens].float()
-        self._word_starts = torch.tensor([chat.start, chat.silence], device=head.device)
+    def __init__(self, chat: ChatFormat, device: torch.device) -> None:
+        self.stop, self._start, self._silence = chat.end, chat.start, chat.silence
+        self.tokens = torch.tensor([*chat.phone_tokens, chat.silence, chat.end], device=device)
+        self.columns: torch.Tensor | slice = self.tokens
 
-    def logits(self, hidden: torch.Tensor, previous: torch.Tensor) -> torch.Tensor:
-        logits = hidden.float() @ self._head.T
-        logits[:, -2:].masked_fill_(torch.isin(previous, self._word_starts)[:, None], -torch.inf)
-        return logits
+    def bar(self, logits: torch.Tensor, previous: torch.Tensor) -> None:
+        logits[:, -2:].masked_fill_(((previous == self._start) | (previous == self._silence))[:, None], -torch.inf)
 
 
 class PlainText:
     """Any text, without phones or control tokens."""
 
-    def __init__(self, chat: ChatFormat, head: torch.Tensor) -> None:
-        self.stop = chat.turn_end
-        self.tokens = torch.arange(chat.size, device=head.device)
-        self._head = head.detach()[: chat.size]
-        self._barred = torch.tensor([token for token in chat.control_tokens if token != self.stop], device=head.device)
+    def __init__(self, chat: ChatFormat, device: torch.device) -> None:
+        self.stop, self.tokens = chat.turn_end, torch.arange(chat.size, device=device)
+        self.columns: torch.Tensor | slice = slice(chat.size)
+        self._barred = torch.tensor([token for token in chat.control_tokens if token != self.stop], device=device)
 
-    def logits(self, hidden: torch.Tensor, previous: torch.Tensor) -> torch.Tensor:
-        return (hidden.to(self._head.dtype) @ self._head.T).float().index_fill_(1, self._barred, -torch.inf)
+    def bar(self, logits: torch.Tensor, previous: torch.Tensor) -> None:
+        logits.index_fill_(1, self._barred, -torch.inf)
+
+
+def choose(
+    logits: torch.Tensor,
+    previous: torch.Tensor,
+    histories: Iterable[list[int]],
+    constraint: Constraint,
+    sampling: Sampling,
+) -> torch.Tensor:
+    """Each row's next token. `logits` has a column for each of the constraint's tokens."""
+    logits = logits.float()
+    constraint.bar(logits, previous)
+    columns = logits.argmax(1) if sampling.is_greedy else sample(logits, constraint.tokens, [*histories], sampling)
+    return constraint.tokens[columns]
 
 
 def sample(

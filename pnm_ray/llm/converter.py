@@ -1,32 +1,37 @@
 """A model in the card's format, as two functions: text to phones, and phones to text."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 from pnm_ray.errors import PnmError
-from pnm_ray.llm.backbone import Backbone
+from pnm_ray.llm.backbone import Backbone, context_length, has_fast_path
 from pnm_ray.llm.choosing import PhoneString, PlainText
-from pnm_ray.llm.generate import Answer, Generator
-from pnm_ray.llm.loading import load_causal_lm
-from pnm_ray.llm.prompts import TURN_END, TURN_START, ChatFormat
+from pnm_ray.llm.generate import Answer, DraftGenerator
+from pnm_ray.llm.loading import load_causal_lm, model_info, model_source
+from pnm_ray.llm.plain_generate import PlainGenerator
+from pnm_ray.llm.prompts import TURN_END, TURN_START, ChatFormat, PromptStyle
 from pnm_ray.llm.sampling import Sampling
-from pnm_ray.phones import TOKENS
 
 _SPARE_TOKENS = 24
 
 
 class Converter:
-    def __init__(self, backbone: Backbone, chat: ChatFormat, sampling: Sampling | None = None) -> None:
-        self.chat, self.context_length = chat, backbone.context_length
-        self.t2p = Generator(backbone, PhoneString(chat, backbone.head), sampling or Sampling())
-        self.p2t = Generator(backbone, PlainText(chat, backbone.head), sampling or Sampling())
+    def __init__(self, model: Any, backbone: Backbone | None, chat: ChatFormat, sampling: Sampling) -> None:
+        """Without a `backbone`, transformers runs the model."""
+        self.chat, self.context_length = chat, context_length(model.config)
+        self.t2p, self.p2t = (
+            DraftGenerator(backbone, allowed, sampling) if backbone else PlainGenerator(model, allowed, sampling)
+            for allowed in (PhoneString(chat, model.device), PlainText(chat, model.device))
+        )
 
     @classmethod
     def load(cls, name: str, sampling: Sampling | None = None) -> Self:
         model, tokenizer = load_causal_lm(name)
-        if missing := {*TOKENS, TURN_START, TURN_END} - tokenizer.get_vocab().keys():
+        style = PromptStyle.of(model_info(model_source(name)))
+        if missing := {*style.tokens, TURN_START, TURN_END} - tokenizer.get_vocab().keys():
             raise PnmError(f"{name} has no {min(missing)} token, so it knows no phones; fine-tune it with `pnm train`")
-        return cls(Backbone(model), ChatFormat(tokenizer.backend_tokenizer.to_str()), sampling)
+        backbone = Backbone(model.requires_grad_(False)) if has_fast_path(model.config) else None
+        return cls(model, backbone, ChatFormat(tokenizer.backend_tokenizer.to_str(), style), sampling or Sampling())
 
     def _answer(self, prompt: list[int], limit: int, draft: list[int]) -> Answer:
         return Answer(prompt, min(limit + _SPARE_TOKENS, self.context_length - len(prompt)), draft)

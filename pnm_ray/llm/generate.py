@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 import torch
 import torch.nn.functional as F
 
+from pnm_ray.devices import to_device
 from pnm_ray.llm.backbone import Backbone
 from pnm_ray.llm.cache import RaggedCache
-from pnm_ray.llm.choosing import Constraint, sample
+from pnm_ray.llm.choosing import Constraint, choose
 from pnm_ray.llm.drafts import Acceptance, realign
 from pnm_ray.llm.packing import shared_length
 from pnm_ray.llm.sampling import Sampling
@@ -25,9 +26,10 @@ class _Capacity:
     cached_tokens: int
     # What a pass costs before any token, counted in tokens: reading the weights, or launching the kernels.
     pass_overhead: int
+    few_shapes: bool
 
 
-_CAPACITIES = {"cpu": _Capacity(128, 1 << 13, 64), "cuda": _Capacity(512, 1 << 15, 2048)}
+_CAPACITIES = {"cpu": _Capacity(128, 1 << 13, 64, False), "cuda": _Capacity(512, 1 << 15, 2048, True)}
 
 
 @dataclass
@@ -50,21 +52,24 @@ class Answer:
         return self.ended or len(self.output) >= self.limit
 
 
-class Generator:
+class DraftGenerator:
     def __init__(self, backbone: Backbone, constraint: Constraint, sampling: Sampling) -> None:
         self._backbone, self._constraint, self._sampling = backbone, constraint, sampling
         self._device = backbone.embeddings.device
         self._capacity = _CAPACITIES[self._device.type]
+        # A few rows of the output layer cost nothing in float32, which spares their logits the rounding.
+        whole = isinstance(constraint.columns, slice)
+        self._head = backbone.head.detach()[constraint.columns].to(backbone.dtype if whole else torch.float32)
         self.acceptance = Acceptance()
 
     @torch.no_grad()
     def __call__(self, answers: Sequence[Answer]) -> None:
         """Fill in each answer."""
         for batch in self._batches(answers):
-            cache = RaggedCache(self._device)
+            cache = RaggedCache(self._device, len(batch), self._capacity.few_shapes)
             self._share_prefix(batch, cache)
             while active := [row for row, answer in enumerate(batch) if not answer.done]:
-                if len(active) <= 0.7 * len(batch):
+                if len(active) <= (0.5 if self._capacity.few_shapes else 0.7) * len(batch):
                     cache.keep(active)
                     batch = [batch[row] for row in active]
                 self._advance(batch, cache, len(active))
@@ -77,6 +82,8 @@ class Generator:
         start = 0
         while start < len(waiting):
             size = max(1, min(self._capacity.rows, self._capacity.cached_tokens // expected(waiting[start])))
+            if self._capacity.few_shapes:
+                size = 1 << size.bit_length() - 1
             yield waiting[start : start + size]
             start += size
 
@@ -84,6 +91,7 @@ class Generator:
         prompts = [answer.prompt[:-1] for answer in batch]
         shared = shared_length(min(prompts), max(prompts))
         if shared * (len(batch) - 1) > self._capacity.pass_overhead:
+            cache.keep([0])
             self._forward(cache, [0], [prompts[0][:shared]])
             cache.keep([0] * len(batch))
             for answer in batch:
@@ -91,7 +99,7 @@ class Generator:
 
     def _forward(self, cache: RaggedCache, starts: list[int], feeds: list[list[int]]) -> tuple[torch.Tensor, ...]:
         positions = cache.lay_out(starts, [len(feed) for feed in feeds])
-        tokens = torch.tensor([token for feed in feeds for token in feed], device=self._device)
+        tokens = to_device(torch.tensor([token for feed in feeds for token in feed]), self._device)
         return tokens, self._backbone(F.embedding(tokens, self._backbone.embeddings), positions, cache)
 
     def _advance(self, batch: list[Answer], cache: RaggedCache, active: int) -> None:
@@ -111,23 +119,19 @@ class Generator:
                 rows.append((answer, len(offer)))
             feeds.append(feed)
         tokens, hidden = self._forward(cache, [answer.cached for answer in batch], feeds)
-        index = torch.tensor(asked, device=self._device)
+        index = to_device(torch.tensor(asked), self._device)
         chosen, start = self._choose(hidden[index], tokens[index], [answer for answer, _ in rows]), 0
         for answer, offered in rows:
             self._accept(answer, chosen[start : start + offered + 1])
             start += offered + 1
 
     def _choose(self, hidden: torch.Tensor, previous: torch.Tensor, answers: list[Answer]) -> list[int]:
-        tokens = self._constraint.tokens
-        step, columns = max(1, _LOGITS_AT_ONCE // len(tokens)), []
-        for start in range(0, len(hidden), step):
-            logits = self._constraint.logits(hidden[start : start + step], previous[start : start + step])
-            if self._sampling.is_greedy:
-                columns.append(logits.argmax(1))
-            else:
-                histories = [answer.prompt + answer.output for answer in answers[start : start + step]]
-                columns.append(sample(logits, tokens, histories, self._sampling))
-        return tokens[torch.cat(columns)].tolist()
+        step, chosen = max(1, _LOGITS_AT_ONCE // len(self._head)), []
+        for rows in (slice(start, start + step) for start in range(0, len(hidden), step)):
+            logits = hidden[rows].to(self._head.dtype) @ self._head.T
+            histories = (answer.prompt + answer.output for answer in answers[rows])
+            chosen.append(choose(logits, previous[rows], histories, self._constraint, self._sampling))
+        return torch.cat(chosen).tolist()
 
     def _accept(self, answer: Answer, chosen: list[int]) -> None:
         """`chosen` is the model's choice before each offered token, and after the last."""

@@ -6,21 +6,23 @@ Weights are read from safetensors only, and no code that comes with a model is r
 import contextlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pnm_ray import storage
+from pnm_ray.devices import choose_device, fast_dtype
 from pnm_ray.errors import PnmError, require_extra
-from pnm_ray.run.train_output import copy_folder, refuse_unfinished
+from pnm_ray.folders import on_disk, refuse_unfinished
 
 if TYPE_CHECKING:
     import torch
 
-FORMAT_VERSION = 1
-# Beside an exported model: the format's version and the rules that labelled its training text.
+FORMAT_VERSION = 2
+# Beside an exported model: the format's version and how it was trained to be asked.
 INFO_FILE = "pnm_sft.json"
+# Beside it too, for a language that is known only by a model of the kit: that model.
+LANGUAGE_FOLDER = "language"
 _ADAPTER_CONFIG = "adapter_config.json"
 # Left to itself, transformers downloads compiled kernels from the hub and runs them.
 SAFE_LOADING = {"use_safetensors": True, "trust_remote_code": False, "use_kernels": False, "output_loading_info": True}
@@ -46,29 +48,13 @@ def is_folder(source: str) -> bool:
     return storage.is_remote(source) or os.path.isabs(source)
 
 
-def best_device() -> str:
-    import torch
-
-    return "cuda" if torch.cuda.is_available() else "cpu"
-
-
-def fast_dtype(device: str) -> "torch.dtype":
-    """bfloat16 where the device has instructions for it. Emulated, it is many times slower than float32."""
-    import torch
-
-    if device.startswith("cuda"):
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
-
-
 def _optional_json(source: str, name: str) -> dict[str, Any] | None:
-    from transformers.utils import cached_file
-
-    if storage.is_remote(source):
-        return json.loads(storage.read_bytes(f"{source}/{name}")) if storage.stat(f"{source}/{name}") else None
+    url = f"{source}/{name}"
     with _readable(source):
+        if is_folder(source):
+            return json.loads(storage.read_bytes(url)) if storage.stat(url) else None
+        from transformers.utils import cached_file
+
         path = cached_file(
             source, name, _raise_exceptions_for_missing_entries=False, _raise_exceptions_for_connection_errors=False
         )
@@ -97,21 +83,20 @@ def _readable(source: str) -> Iterator[None]:
         raise PnmError(f"cannot load the model {source}: {' '.join(str(error).split())[:400]}") from None
 
 
-@contextlib.contextmanager
-def on_disk(source: str) -> Iterator[str]:
-    if not storage.is_remote(source):
-        yield source
-        return
-    with tempfile.TemporaryDirectory(prefix="pnm-model-") as folder:
-        storage.outlast_outage(lambda: copy_folder(source, folder))
-        yield folder
-
-
 def load_config(source: str) -> Any:
     from transformers import AutoConfig
 
     with _readable(source):
         return AutoConfig.from_pretrained(source, trust_remote_code=False)
+
+
+def load_skeleton(source: str) -> Any:
+    """The model's modules, without its weights."""
+    import torch
+    from transformers import AutoModelForCausalLM
+
+    with _readable(source), torch.device("meta"):
+        return AutoModelForCausalLM.from_config(load_config(source), trust_remote_code=False)
 
 
 def load_tokenizer(source: str) -> Any:
@@ -127,27 +112,48 @@ def grow_embeddings(model: Any, size: int) -> None:
         model.resize_token_embeddings(size, mean_resizing=False)
 
 
+def model_dtype(config: Any, device: str) -> "torch.dtype":
+    """Some models off the fast path, such as Gemma, overflow in float16."""
+    from pnm_ray.llm.backbone import has_fast_path
+
+    return fast_dtype(device, float16=has_fast_path(config))
+
+
+def _quantisation(bits: int | None, dtype: "torch.dtype") -> dict[str, Any]:
+    from transformers import BitsAndBytesConfig
+
+    if bits == 4:
+        nf4 = {"bnb_4bit_quant_type": "nf4", "bnb_4bit_use_double_quant": True, "bnb_4bit_compute_dtype": dtype}
+        return {"quantization_config": BitsAndBytesConfig(load_in_4bit=True, **nf4)}
+    return {"quantization_config": BitsAndBytesConfig(load_in_8bit=True)} if bits else {}
+
+
 def load_causal_lm(
-    name: str | os.PathLike[str], device: str | None = None, dtype: "torch.dtype | None" = None
+    name: str | os.PathLike[str], device: str | None = None, dtype: "torch.dtype | None" = None, bits: int | None = None
 ) -> tuple[Any, Any]:
-    """A transformers model, ready for inference with any adapter merged in, and its tokenizer."""
+    """A transformers model, ready for inference with any adapter merged in, and its tokenizer.
+
+    With `bits` of 4 or 8, bitsandbytes holds the weights of a whole model's projections.
+    """
     require_extra("torch", "torch", "transformers", "peft")
     import torch
     from transformers import AutoModelForCausalLM
     from transformers.utils import logging
 
     logging.disable_progress_bar()
-    device = device or best_device()
-    dtype = dtype or fast_dtype(device)
+    device = device or choose_device()
     with on_disk(model_source(name)) as source, _readable(os.fspath(name)):
         model_info(source)
         adapter = _optional_json(source, _ADAPTER_CONFIG)
         if adapter is None:
-            model, report = AutoModelForCausalLM.from_pretrained(source, dtype=dtype, **SAFE_LOADING)
+            dtype = dtype or model_dtype(load_config(source), device)
+            settings = {"dtype": dtype, "device_map": {"": device}, **_quantisation(bits, dtype), **SAFE_LOADING}
+            model, report = AutoModelForCausalLM.from_pretrained(source, **settings)
             if report["missing_keys"]:
                 raise ValueError(f"it has no weights for {min(report['missing_keys'])}")
-            return model.to(device).eval(), load_tokenizer(source)
+            return model.eval(), load_tokenizer(source)
         model, tokenizer = _merged_adapter(source, adapter["base_model_name_or_path"])
+    dtype = dtype or model_dtype(model.config, device)
     # Only the weights are cast: rotary frequencies must stay in float32.
     with torch.no_grad():
         for parameter in model.parameters():

@@ -1,23 +1,23 @@
 """The model card's chat format and its two prompts, as token ids."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from tokenizers import Tokenizer
 
-from pnm_ray import phones
+from pnm_ray.errors import RowError
+from pnm_ray.phones import ARPABET, END_TOKEN, P2T_TOKEN, SILENCE, SILENCE_TOKEN, START_TOKEN, T2P_TOKEN
 
 TURN_START, TURN_END = "<|im_start|>", "<|im_end|>"
-T2P_PROMPT = f"Convert to ARPABET phonemes:\n{phones.T2P_TOKEN}"
-P2T_PROMPT = f"Convert ARPABET phonemes to text:\n{phones.P2T_TOKEN}"
 # Qwen3's own template adds a think block, and SmolLM2's a system turn. The card's has neither.
-CHAT_TEMPLATE = (
+_CHAT_TEMPLATE = (
     "{% for message in messages %}"
     "{{ '<|im_start|>' + message['role'] + '\\n' + message['content'] + '<|im_end|>\\n' }}"
     "{% endfor %}"
     "{% if add_generation_prompt %}{{ '<|im_start|>assistant\\n' }}{% endif %}"
 )
-_SILENCE = bytes([phones.SILENCE_ID])
 
 
 class Example(NamedTuple):
@@ -29,37 +29,88 @@ class Example(NamedTuple):
         return len(self.prompt) + len(self.response)
 
 
-def tidy_phones(ids: Sequence[int] | bytes) -> bytes:
-    """Phone ids as the card writes them: one silence between words, and none at either end."""
-    return _SILENCE.join(filter(None, bytes(ids).split(_SILENCE)))
+@dataclass(frozen=True)
+class PromptStyle:
+    """What a model was taught to read and write. The defaults are the card's."""
+
+    # A phone's id is its place here, from 1. The silence between words has the next.
+    phones: tuple[str, ...] = ARPABET
+    # What begins every prompt, for models such as Gemma that are lost without their start token.
+    opening: str = ""
+
+    @classmethod
+    def of(cls, info: Mapping[str, Any]) -> Self:
+        return cls(tuple(info.get("phones", cls.phones)), info.get("opening", ""))
+
+    @property
+    def alphabet(self) -> str:
+        return "ARPABET" if self.phones == ARPABET else "IPA"
+
+    @property
+    def t2p_prompt(self) -> str:
+        return f"Convert to {self.alphabet} phonemes:\n{T2P_TOKEN}"
+
+    @property
+    def p2t_prompt(self) -> str:
+        return f"Convert {self.alphabet} phonemes to text:\n{P2T_TOKEN}"
+
+    @property
+    def chat_template(self) -> str:
+        return f"{{{{ {self.opening!r} }}}}" * bool(self.opening) + _CHAT_TEMPLATE
+
+    @cached_property
+    def phone_tokens(self) -> dict[str, str]:
+        return {phone: f"<|PNM_{phone}|>" for phone in self.phones}
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return START_TOKEN, END_TOKEN, T2P_TOKEN, P2T_TOKEN, SILENCE_TOKEN, *self.phone_tokens.values()
+
+    @cached_property
+    def silence(self) -> bytes:
+        return bytes([len(self.phones) + 1])
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {symbol: number for number, symbol in enumerate([*self.phones, SILENCE], 1)}
+
+    def tidy(self, ids: Sequence[int] | bytes) -> bytes:
+        """One silence between words, and none at either end."""
+        return self.silence.join(filter(None, bytes(ids).split(self.silence)))
+
+    def ids(self, symbols: Iterable[str]) -> bytes:
+        """Of phones and `|`."""
+        try:
+            return self.tidy(bytes(map(self._ids.__getitem__, symbols)))
+        except KeyError as error:
+            raise RowError(f"unknown phone: {error}") from None
+
+    def words(self, ids: bytes) -> list[list[str]]:
+        return [[self.phones[number - 1] for number in word] for word in ids.split(self.silence) if word]
 
 
 class ChatFormat:
     """Text is given as its tokens, from `encode`, and phones as a byte for each id."""
 
-    def __init__(self, tokenizer_json: str) -> None:
+    def __init__(self, tokenizer_json: str, style: PromptStyle) -> None:
+        self.style = style
         self._tokenizer = tokenizer = Tokenizer.from_str(tokenizer_json)
         tokenizer.no_truncation()
         tokenizer.no_padding()
-        self._t2p, self._p2t, self._reply = self.encode(
-            [
-                f"{TURN_START}user\n{T2P_PROMPT}",
-                f"{TURN_START}user\n{P2T_PROMPT}",
-                f"{TURN_END}\n{TURN_START}assistant\n",
-            ]
-        )
+        asks = [f"{style.opening}{TURN_START}user\n{prompt}" for prompt in (style.t2p_prompt, style.p2t_prompt)]
+        self._t2p, self._p2t, self._reply = self.encode([*asks, f"{TURN_END}\n{TURN_START}assistant\n"])
         # From here on, a control token that is written in a user's text stays text.
         tokenizer.encode_special_tokens = True
         added = tokenizer.get_added_tokens_decoder()
         id_of = {token.content: number for number, token in added.items()}.__getitem__
         self.start, self.end, self.silence, self.turn_end = map(
-            id_of, (phones.START_TOKEN, phones.END_TOKEN, phones.SILENCE_TOKEN, TURN_END)
+            id_of, (START_TOKEN, END_TOKEN, SILENCE_TOKEN, TURN_END)
         )
-        self.phone_tokens: list[int] = [*map(id_of, phones.PHONE_TOKENS.values())]
+        self.phone_tokens: list[int] = [*map(id_of, style.phone_tokens.values())]
         self._token_of = dict(enumerate([*self.phone_tokens, self.silence], 1))
         self._id_of = {token: number for number, token in self._token_of.items()}
         self.control_tokens = sorted(
-            number for number, token in added.items() if token.special or token.content in phones.TOKENS
+            number for number, token in added.items() if token.special or token.content in style.tokens
         )
         self.size: int = tokenizer.get_vocab_size()
 

@@ -11,17 +11,17 @@ import shutil
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pnm_ray import storage
-from pnm_ray.corpus.discover import UNFINISHED_MARKER
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.output_names import refuse_job_folder
 from pnm_ray.corpus.ownership import OwnedFolder, Reads, refuse_overlap
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import UNFINISHED_MARKER, copy_folder
 
 HEARTBEAT_SECONDS = 5.0
 _CHECKPOINTS, _LEASES = "_checkpoints/", "_leases/"
@@ -30,22 +30,6 @@ _JOB, _NEXT = "_job.json", "_next"
 _WORK = (_CHECKPOINTS, "_work/", f"{_NEXT}/")
 
 History = list[dict[str, float]]
-
-
-def copy_folder(source: str, destination: str) -> None:
-    """Copy every file below `source`. Either side may be on S3."""
-    for entry in storage.list_files(source):
-        with (
-            storage.open_read(entry.url) as stream,
-            storage.open_atomic(destination + entry.url[len(source) :]) as sink,
-        ):
-            shutil.copyfileobj(stream, sink, 8 << 20)
-
-
-def refuse_unfinished(folder: str) -> None:
-    """For whatever loads a model from a training run's OUTPUT."""
-    if storage.stat(f"{storage.absolute(folder)}/{UNFINISHED_MARKER}"):
-        raise PnmError(f"the training of {folder} has not finished; rerun its command to finish it")
 
 
 @dataclass(frozen=True)
@@ -65,15 +49,20 @@ class TrainOutput(Output):
         storage.write_bytes(f"{self.url}/{name}", json.dumps(value, indent=2, ensure_ascii=False).encode())
 
     @contextlib.contextmanager
-    def hold(self, job: dict[str, Any], overwrite: bool, reads: Reads = ()) -> Iterator["TrainOutput"]:
-        """Where `job` works. With `overwrite`, what is here stays whole until the new job publishes."""
+    def hold(
+        self, job: dict[str, Any], overwrite: bool, reads: Reads = (), defaults: Mapping[str, Any] | None = None
+    ) -> Iterator["TrainOutput"]:
+        """Where `job` works. With `overwrite`, what is here stays whole until the new job publishes.
+
+        An option that an earlier release did not have counts as its value in `defaults`.
+        """
         refuse_job_folder(self.url)
         refuse_overlap(self.url, reads)
-        successor = TrainOutput.at(f"{self.url}/{_NEXT}")
+        job, successor = json.loads(json.dumps(job)), TrainOutput.at(f"{self.url}/{_NEXT}")
         begun = successor._read(_JOB)
-        resumes = begun is not None and begun | json.loads(json.dumps(job)) == begun
+        resumes = begun is not None and begun | job == begun
         if not (resumes or (overwrite and storage.stat(self.job_url))):
-            with self.claim(job, False):
+            with self.claim(job, False, defaults=defaults):
                 yield self
             return
         with self._lock():

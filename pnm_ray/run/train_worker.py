@@ -1,14 +1,37 @@
-"""One rank of a training run, on either runner."""
+"""What runs a training loop, and one rank of a run on either runner."""
 
 import os
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from pnm_ray import storage
+from pnm_ray.faults import MachineFault, is_machine_fault
 from pnm_ray.run.train_context import Loop, OnReport, TrainContext
 from pnm_ray.run.train_output import TrainOutput
+
+
+class TrainExecutor(Protocol):
+    @property
+    def workers(self) -> int: ...
+
+    @property
+    def runner(self) -> str: ...
+
+    def fit(self, loop: Loop, config: Any, output: TrainOutput, files: Mapping[str, Path], on_report: OnReport) -> None:
+        """Run `loop` to its end on every worker."""
+
+
+@dataclass(frozen=True)
+class LocalTrainExecutor:
+    device: str
+    runner = "local"
+    workers = 1
+
+    def fit(self, loop: Loop, config: Any, output: TrainOutput, files: Mapping[str, Path], on_report: OnReport) -> None:
+        run_rank(loop, config, output, files, on_report, self.device)
 
 
 def run_rank(
@@ -39,4 +62,10 @@ def run_rank(
                 storage.outlast_outage(lambda: output.save_checkpoint(checkpoint, history))
             on_report(history[-1])
 
-        loop(config, TrainContext(report, rank, world_size, device, None if earlier is None else Path(scratch), files))
+        checkpoint = None if earlier is None else Path(scratch)
+        try:
+            loop(config, TrainContext(report, rank, world_size, device, checkpoint, files))
+        except (RuntimeError, MemoryError) as error:
+            if is_machine_fault(error):
+                raise MachineFault.of(error) from None
+            raise

@@ -5,7 +5,7 @@ torch's own takes no convolutions and works in bfloat16, one matrix at a time, w
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
@@ -31,15 +31,17 @@ def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, weights: Iterable[Any], weight_decay: float = 0.0) -> None:
-        super().__init__(weights, {"lr": 0.0, "weight_decay": weight_decay})
+    def __init__(self, weights: Iterable[Any], rate: float = 0.0, weight_decay: float = 0.0) -> None:
+        super().__init__(weights, {"lr": rate, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         for group in self.param_groups:
             alike = defaultdict(list)
             for weight in group["params"]:
-                momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+                if not self.state[weight]:
+                    self.state[weight]["momentum"] = torch.zeros_like(weight)
+                momentum = self.state[weight]["momentum"]
                 update = weight.grad.lerp(momentum.lerp_(weight.grad, 1 - _MOMENTUM), _MOMENTUM).flatten(1)
                 tall = len(update) > update.shape[1]
                 alike[tuple(sorted(update.shape))].append((weight, update.T if tall else update, tall))
@@ -51,14 +53,10 @@ class Muon(torch.optim.Optimizer):
                     weight.sub_(step, alpha=group["lr"] * _UPDATE_RMS * math.sqrt(width))
 
 
-def muon_and_adamw(network: torch.nn.Module, hidden: Iterable[str], weight_decay: float) -> list[torch.optim.Optimizer]:
+def muon_and_adamw(
+    weights: Mapping[str, torch.Tensor], hidden: Iterable[str], rate: float, weight_decay: float
+) -> list[torch.optim.Optimizer]:
     """Muon for the weights named in `hidden`, and AdamW for the rest."""
-    named = dict(network.named_parameters())
-    muon = Muon([named.pop(name) for name in hidden], weight_decay)
-    return [muon, torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=weight_decay)]
-
-
-def step_all(optimisers: Iterable[torch.optim.Optimizer], rate: float) -> None:
-    for optimiser in optimisers:
-        optimiser.param_groups[0]["lr"] = rate
-        optimiser.step()
+    others = dict(weights)
+    muon = Muon([others.pop(name) for name in hidden], rate, weight_decay)
+    return [muon, torch.optim.AdamW(others.values(), rate, (0.9, 0.98), weight_decay=weight_decay, fused=True)]

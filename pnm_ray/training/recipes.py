@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -12,13 +12,25 @@ from pnm_ray import storage
 from pnm_ray.errors import PnmError
 
 # A wheel holds a copy of the checkout's jobs/recipes.
-_FOLDERS = (Path(__file__).parent / "data" / "recipes", Path(__file__).parents[1] / "jobs" / "recipes")
+_FOLDERS = (Path(__file__).parents[1] / "data" / "recipes", Path(__file__).parents[2] / "jobs" / "recipes")
 
 
 class Recipe(BaseModel):
     """The base of every recipe and of its sections. An unknown key is an error."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    # Settings that change how a run uses its machines, and not what it learns: a run resumes with other values.
+    operational: ClassVar[frozenset[str]] = frozenset()
+
+    def identity(self) -> dict[str, Any]:
+        """The settings that a resumed run must share with the first. One in a section is named `section.key`."""
+        settings: dict[str, Any] = {}
+        for name, value in self.model_dump(mode="json", exclude=set(self.operational)).items():
+            if isinstance(section := getattr(self, name), Recipe):
+                settings |= {f"{name}.{key}": inner for key, inner in section.identity().items()}
+            else:
+                settings[name] = value
+        return settings
 
 
 SomeRecipe = TypeVar("SomeRecipe", bound=Recipe)

@@ -10,19 +10,17 @@ import torch
 from pnm_ray.columns import text_values
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import RowError
-from pnm_ray.labelling.task import LabelTask
+from pnm_ray.lang.base import Language
 from pnm_ray.lang.en.decoding.stage import EnglishDecodeStage
 from pnm_ray.llm.converter import Converter
 from pnm_ray.llm.generate import Answer
 from pnm_ray.llm.loading import model_info
-from pnm_ray.llm.prompts import tidy_phones
-from pnm_ray.phones import ID_SYMBOLS, SILENCE_ID
 from pnm_ray.task import ERROR, Stage
-from pnm_ray.training.llm.prepare import label_phones, split_sentences
-from pnm_ray.training.llm.recipe import SftRecipe
+from pnm_ray.tuned.labels import PhoneLabeller, split_sentences
 from pnm_ray.tuned.tasks import ModelDecodeTask, ModelLabelTask, ModelOptions
 
-_SILENCE = bytes([SILENCE_ID])
+# A model from elsewhere is taken to have the card's settings.
+_CARD = {"rules": "g2p_en", "max_length": 2048}
 _ENDLESS = "no end: the model's answer ran on past any likely length"
 
 
@@ -31,8 +29,8 @@ class _ModelStage(Stage):
         torch.set_num_threads(pa.cpu_count())
         self._converter = Converter.load(options.model, options)
         self._chat = self._converter.chat
-        # A model from elsewhere is taken to have the card's settings.
-        self._trained = SftRecipe().model_dump() | model_info(options.model)
+        self._style = self._chat.style
+        self._trained = _CARD | model_info(options.model)
         self._room = min(self._trained["max_length"], self._converter.context_length) - self._chat.overhead
         self._reported: Counter[str] = Counter()
 
@@ -62,35 +60,30 @@ def _errors(results: list[Any]) -> pa.Array:
 
 
 class ModelLabelStage(_ModelStage):
-    def __init__(self, task: ModelLabelTask) -> None:
+    def __init__(self, task: ModelLabelTask, language: Language) -> None:
         super().__init__(task)
         self._task, self._notation = task, task.notation()
         # The rules that labelled the training text make the draft that the model will most often agree with.
-        self._lexicon = LabelTask(rules=self._trained["rules"], format="ids").build()
+        self._lexicon = PhoneLabeller(language, self._trained["rules"], self._style)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         texts = [text.strip() for text in text_values(table, self._task.required_columns()[0]).to_pylist()]
-        labels = self._lexicon(pa.table({"text": pa.array(texts, pa.string())}))
-        rows = zip(
-            texts, self._chat.encode(texts), labels["phonemes"].to_pylist(), labels[ERROR].to_pylist(), strict=True
-        )
-        pieces = [RowError(error) if error else self._pieces(text, tokens, ids) for text, tokens, ids, error in rows]
+        guesses, unread = self._lexicon.with_skipped(texts)
+        pieces = list(map(self._pieces, texts, self._chat.encode(texts), guesses))
         flat = _flat(pieces)
         answers = self._converter.to_phones([text for text, _ in flat], [guess for _, guess in flat], self._task.draft)
         results = list(_by_row(pieces, answers))
         lines = [None if isinstance(outputs, RowError) else self._line(outputs) for outputs in results]
-        skipped = [
-            None if line is None else own for line, own in zip(lines, labels["skipped"].to_pylist(), strict=True)
-        ]
+        skipped = [None if line is None else own for line, own in zip(lines, unread, strict=True)]
         columns = {"phonemes": lines, "skipped": skipped}
         return pa.table(columns, pa.schema(self._task.added_fields())).append_column(ERROR, _errors(results))
 
-    def _pieces(self, text: str, tokens: list[int], ids: list[int]) -> list[tuple[list[int], bytes]] | RowError:
+    def _pieces(self, text: str, tokens: list[int], ids: bytes | RowError) -> list[tuple[list[int], bytes]] | RowError:
         """A row as the model is asked it: whole, or by sentence if it is longer than what the model was trained on."""
-        pieces: list[Any] = [(tokens, tidy_phones(ids))]
-        if len(tokens) + len(pieces[0][1]) > self._room:
+        pieces: list[Any] = [(tokens, ids)]
+        if isinstance(ids, bytes) and len(tokens) + len(ids) > self._room:
             sentences = split_sentences(text)
-            pieces = list(zip(self._chat.encode(sentences), label_phones(self._lexicon, sentences), strict=True))
+            pieces = list(zip(self._chat.encode(sentences), self._lexicon(sentences), strict=True))
         for own, guess in pieces:
             if isinstance(guess, RowError):
                 return guess
@@ -99,8 +92,9 @@ class ModelLabelStage(_ModelStage):
         return [piece for piece in pieces if piece[1]]
 
     def _line(self, outputs: list[list[int]]) -> str | list[int]:
-        words = [word for output in outputs for word in self._chat.phone_ids(output).split(_SILENCE)]
-        return self._notation.line([[ID_SYMBOLS[number] for number in word] for word in words])
+        return self._notation.line(
+            [word for output in outputs for word in self._style.words(self._chat.phone_ids(output))]
+        )
 
 
 class ModelDecodeStage(_ModelStage):
@@ -125,10 +119,10 @@ class ModelDecodeStage(_ModelStage):
             heard = self._search.read(cell)
         except RowError as error:
             return error
-        phones = tidy_phones((heard if isinstance(heard, bytes) else heard.ids).replace(b"\0", b""))
+        phones = self._style.tidy((heard if isinstance(heard, bytes) else heard.ids).replace(b"\0", b""))
         pieces, longest = [], self._room * 3 // 4
         while len(phones) > longest:
-            cut = phones.rfind(_SILENCE, 0, longest + 1)
+            cut = phones.rfind(self._style.silence, 0, longest + 1)
             if cut < 0:
                 return RowError(f"too long: over {longest} phones without a silence")
             pieces.append(phones[:cut])

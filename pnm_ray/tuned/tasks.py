@@ -4,13 +4,19 @@ import dataclasses
 from dataclasses import dataclass
 from typing import ClassVar
 
+from pnm_ray import storage
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import PnmError, require_extra
+from pnm_ray.kit.folder import MODEL
 from pnm_ray.labelling.task import LabelTask
-from pnm_ray.llm.loading import model_source
+from pnm_ray.lang import registry
+from pnm_ray.llm.loading import LANGUAGE_FOLDER, is_folder, model_info, model_source
 from pnm_ray.llm.sampling import Sampling
+from pnm_ray.provenance import hub_revision
 from pnm_ray.task import Stage, Task
 from pnm_ray.tuned.options import TunedOptions
+
+_LANGUAGE_FIELDS = {"language", "language_column", "language_folder"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,13 +24,22 @@ class ModelOptions(TunedOptions):
     model: str
 
     def check_model(self, base: type[Task], usable: set[str]) -> None:
-        """Refuse the options of `base` that a model would ignore, and find the model's own folder."""
+        """Refuse the options of `base` that a model would ignore."""
         Sampling.__post_init__(self)
         for field in dataclasses.fields(base):
-            if field.name not in usable and getattr(self, field.name) != field.default:
+            if field.name not in usable | _LANGUAGE_FIELDS and getattr(self, field.name) != field.default:
                 raise PnmError(f"--{field.name.replace('_', '-')} cannot be used with --model")
+
+    def take_models_language(self, asked: str) -> None:
+        """Find the model's own folder, and make its language the job's."""
         require_extra("torch", "torch", "transformers", "peft")
-        object.__setattr__(self, "model", model_source(self.model))
+        object.__setattr__(self, "model", source := model_source(self.model))
+        language = model_info(source).get("language", registry.DEFAULT)
+        if asked not in (registry.DEFAULT, language) and registry.find(asked).tag != language:
+            raise PnmError(f"the model was trained for the language {language}; leave out --language")
+        object.__setattr__(self, "language", language)
+        if is_folder(source) and storage.stat(f"{source}/{LANGUAGE_FOLDER}/{MODEL}"):
+            object.__setattr__(self, "language_folder", f"{source}/{LANGUAGE_FOLDER}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,19 +48,24 @@ class ModelLabelTask(LabelTask, ModelOptions):
     neutral_fields: ClassVar[tuple[str, ...]] = ("draft",)
 
     def __post_init__(self) -> None:
+        self.take_models_language(self.language)
         super().__post_init__()
-        self.check_model(LabelTask, {"language_column", "rules", "format", "text_column", "start_end", "silence"})
+        self.check_model(LabelTask, {"rules", "format", "text_column", "start_end", "silence"})
 
     def build(self) -> Stage:
+        from pnm_ray.tuned.labels import in_one_language
         from pnm_ray.tuned.stages import ModelLabelStage
 
-        return ModelLabelStage(self)
+        return in_one_language(self, lambda language: ModelLabelStage(self, language))
 
     def seconds_per_megabyte(self) -> float:
         return 500.0
 
     def wants_gpu(self) -> bool:
         return True
+
+    def models(self) -> dict[str, str | None]:
+        return {**super().models(), "model": hub_revision(self.model)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +74,7 @@ class ModelDecodeTask(DecodeTask, ModelOptions):
     neutral_fields: ClassVar[tuple[str, ...]] = ("draft",)
 
     def __post_init__(self) -> None:
+        self.take_models_language(self.language)
         super().__post_init__()
         self.check_model(DecodeTask, {"phonemes_column", "class_order", "holds_logits"})
 
@@ -67,3 +88,6 @@ class ModelDecodeTask(DecodeTask, ModelOptions):
 
     def wants_gpu(self) -> bool:
         return True
+
+    def models(self) -> dict[str, str | None]:
+        return {**super().models(), "model": hub_revision(self.model)}

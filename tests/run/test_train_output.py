@@ -3,7 +3,8 @@
 import pytest
 
 from pnm_ray.errors import PnmError
-from pnm_ray.run.train_output import TrainOutput, refuse_unfinished
+from pnm_ray.folders import refuse_unfinished
+from pnm_ray.run.train_output import TrainOutput
 
 
 def run(tmp_path, version, overwrite=False, reads=(), fails=False):

@@ -1,37 +1,34 @@
-"""Prompts, preparation, splits, the order of examples, noise and recipes."""
+"""Prompts, preparation, splits, the order of examples and recipes."""
 
-import gzip
 import json
 from collections import Counter
 
-import numpy as np
 import pytest
 
 from pnm_ray import label
 from pnm_ray.errors import PnmError
-from pnm_ray.evaluation.edits import error_rate
-from pnm_ray.llm.prompts import ChatFormat, tidy_phones
+from pnm_ray.llm.prompts import ChatFormat, PromptStyle
 from pnm_ray.llm.vocabulary import extend_tokenizer
-from pnm_ray.phones import TOKENS, parse_ids
+from pnm_ray.phones import TOKENS
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
 from pnm_ray.training.llm import dataset as datasets
-from pnm_ray.training.llm.noise import corrupt
 from pnm_ray.training.llm.prepare import PairsTask, text_key
-from pnm_ray.training.llm.recipe import SftRecipe, choose_recipe
+from pnm_ray.training.llm.recipe import SftRecipe
+from pnm_ray.training.recipes import load_recipe
 from tests.sft.tiny import sentences, tiny_tokenizer
 
 
 @pytest.fixture(scope="module")
 def tokenizer():
     tokenizer = tiny_tokenizer()
-    assert extend_tokenizer(tokenizer) == list(TOKENS)
+    assert extend_tokenizer(tokenizer, PromptStyle()) == list(TOKENS)
     return tokenizer
 
 
 @pytest.fixture(scope="module")
 def chat(tokenizer):
-    return ChatFormat(tokenizer.backend_tokenizer.to_str())
+    return ChatFormat(tokenizer.backend_tokenizer.to_str(), PromptStyle())
 
 
 @pytest.fixture
@@ -43,7 +40,9 @@ def prepare(tmp_path, tokenizer):
         task = PairsTask(tokenizer=str(tmp_path / "tokenizer.json"), max_length=recipe.max_length, rules=recipe.rules)
         options = RunOptions(runner="local", prefix=datasets.COLUMN_PREFIX, shard_mb=0.001, overwrite=True)
         summary = run_job(task, str(tmp_path / "in.jsonl"), str(tmp_path / "pairs"), options)
-        return datasets.Dataset.survey(sorted(map(str, (tmp_path / "pairs").glob("part-*"))), recipe), summary
+        return datasets.Dataset.survey(
+            sorted(map(str, (tmp_path / "pairs").glob("part-*"))), recipe, PromptStyle()
+        ), summary
 
     return run
 
@@ -118,7 +117,7 @@ def test_no_sentence_is_on_two_sides(prepare, chat):
 def test_each_epoch_has_every_example_once_and_any_step_can_be_resumed(prepare, chat, monkeypatch):
     monkeypatch.setattr(datasets, "WINDOW_PARTS", 2)
     rows = sentences(200)
-    dataset, _ = prepare([{"text": text} for text in rows], epochs=2, batch_size=7, gradient_accumulation=1, noise=0.5)
+    dataset, _ = prepare([{"text": text} for text in rows], epochs=2, batch_size=7, gradient_accumulation=1)
     assert len(dataset.parts) > 3
     stream = examples(dataset, chat)
     for epoch in (stream[:400], stream[400:]):
@@ -128,31 +127,12 @@ def test_each_epoch_has_every_example_once_and_any_step_can_be_resumed(prepare, 
         assert examples(dataset, chat, step) == stream[7 * step :]
 
 
-def test_noise_touches_only_the_phones_that_are_read(prepare, chat):
-    rows = [{"text": text} for text in sentences(100)]
-    clean = examples(prepare(rows)[0], chat)
-    noisy = examples(prepare(rows, noise=1)[0], chat)
-    assert [example.response for example in noisy] == [example.response for example in clean]
-    changed = [one for one, other in zip(clean, noisy, strict=True) if one != other]
-    assert len(changed) > 20
-    assert all(example.response[0] != chat.start for example in changed)
-
-
-def test_noise_is_as_frequent_as_the_errors_of_unseen_trials(data_dir):
-    with gzip.open(data_dir / "brain_to_text/decoder_outputs.jsonl.gz") as file:
-        trials = list(map(json.loads, file))[1::2]
-    true, *heard = ([tidy_phones(parse_ids(row[name])) for row in trials] for name in ("true", "gru", "transformer"))
-    generator = np.random.default_rng(0)
-    rate = error_rate(true, [corrupt(phones, generator) for phones in true])
-    assert error_rate(true, heard[1]) - 0.02 < rate < error_rate(true, heard[0])
-
-
 def test_the_shipped_recipes_are_the_cards():
-    lora, full = (choose_recipe(name, [], {}, False) for name in ("qwen3-lora", "qwen3-full"))
+    lora, full = (load_recipe(SftRecipe, name) for name in ("qwen3-lora", "qwen3-full"))
     assert lora == SftRecipe() == full.model_copy(update={"method": "lora"})
     assert (lora.lora.r, lora.step_examples, lora.epochs, lora.learning_rate, lora.seed) == (32, 48, 2, 5e-5, 3407)
-    small = choose_recipe("smollm2-cpu", ["lora.r=8", "max_steps=9"], {"max_steps": 3}, True)
-    assert (small.lora.r, small.lora.alpha, small.max_steps, small.noise) == (8, 32, 3, 0.5)
+    small = load_recipe(SftRecipe, "smollm2-cpu", ["lora.r=8", "max_steps=9"], {"max_steps": 3})
+    assert (small.lora.r, small.lora.alpha, small.max_steps) == (8, 32, 3)
 
 
 @pytest.mark.parametrize(
@@ -168,4 +148,4 @@ def test_the_shipped_recipes_are_the_cards():
 def test_a_bad_recipe_names_its_fault(tmp_path, text, message):
     (tmp_path / "recipe.yaml").write_text(text)
     with pytest.raises(PnmError, match=message):
-        choose_recipe(str(tmp_path / "recipe.yaml"), [], {}, False)
+        load_recipe(SftRecipe, str(tmp_path / "recipe.yaml"))

@@ -18,6 +18,7 @@ from pnm_ray.llm.choosing import sample
 from pnm_ray.llm.converter import Converter
 from pnm_ray.llm.drafts import realign
 from pnm_ray.llm.loading import load_causal_lm
+from pnm_ray.llm.prompts import PromptStyle
 from pnm_ray.llm.sampling import Sampling
 from pnm_ray.llm.vocabulary import extend_model
 from pnm_ray.phones import TOKENS
@@ -30,7 +31,7 @@ KNOWN = ["red fish", "the cat", "go", "my dog"]
 def untrained(tmp_path_factory, base):
     folder = tmp_path_factory.mktemp("untrained")
     model, tokenizer = load_causal_lm(base, "cpu", torch.float32)
-    extend_model(model, tokenizer)
+    extend_model(model, tokenizer, PromptStyle())
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
@@ -49,9 +50,12 @@ def plain_greedy(model, answer, allowed, stop):
 
 
 @pytest.mark.parametrize("which", ["trained", "untrained"])
-def test_any_draft_and_batch_gives_plain_greedy_decoding(request, monkeypatch, which):
-    monkeypatch.setattr("pnm_ray.llm.loading.fast_dtype", lambda _: torch.float32)
-    monkeypatch.setitem(generate._CAPACITIES, "cpu", generate._Capacity(5, 1000, 16))
+@pytest.mark.parametrize("path", ["cpu", "gpu", "general"])
+def test_any_draft_and_batch_gives_plain_greedy_decoding(request, monkeypatch, which, path):
+    if path == "general":
+        monkeypatch.setattr("pnm_ray.llm.converter.has_fast_path", lambda _: False)
+    monkeypatch.setattr("pnm_ray.llm.loading.fast_dtype", lambda *_, **__: torch.float32)
+    monkeypatch.setitem(generate._CAPACITIES, "cpu", generate._Capacity(5, 1000, 16, path == "gpu"))
     folder = request.getfixturevalue(which)
     converter, (model, _) = Converter.load(str(folder)), load_causal_lm(folder)
     chat, generator = converter.chat, random.Random(0)
@@ -76,7 +80,7 @@ def test_any_draft_and_batch_gives_plain_greedy_decoding(request, monkeypatch, w
 def test_an_accepted_draft_takes_one_pass(trained):
     converter = Converter.load(str(trained))
     passes = []
-    converter.t2p._backbone.decoder.register_forward_hook(lambda *_: passes.append(1))
+    converter.t2p._backbone._decoder.rotary_emb.register_forward_hook(lambda *_: passes.append(1))
     guess = bytes(pnm_ray.label("red fish", format="ids"))
     [answer] = converter.to_phones(converter.chat.encode(["red fish"]), [guess])
     assert (converter.chat.phone_ids(answer.output), len(passes), converter.t2p.acceptance.rate) == (guess, 1, 1)
@@ -161,7 +165,7 @@ def test_sampling_follows_the_cards_three_settings():
     ("arguments", "message"),
     [
         (["label", "--words"], "--words cannot be used with --model"),
-        (["label", "--language", "fr"], "--language cannot be used with --model"),
+        (["label", "--language", "fr"], "trained for the language en"),
         (["decode", "--nbest", 3], "--nbest cannot be used with --model"),
         (["decode", "--temperature", -1], "--temperature must be"),
         (["label"], "knows no phones"),

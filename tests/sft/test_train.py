@@ -12,9 +12,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 import pnm_ray
 from pnm_ray import storage
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import copy_folder
 from pnm_ray.llm.loading import load_causal_lm
 from pnm_ray.run.options import RunOptions
-from pnm_ray.run.train_output import copy_folder
 from tests.sft.tiny import build_tiny_qwen3, chat_prompt, train
 
 
@@ -71,7 +71,7 @@ def test_merged_logits_equal_the_adapters(tmp_path, corpus, tied, spare_rows):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"lora": {"dropout": 0.1}, "noise": 0.5},
+        {"lora": {"dropout": 0.1}},
         {"optimizer": "muon"},
         {"method": "full"},
         {"optimizer": "adamw_8bit", "method": "full"},
@@ -82,7 +82,7 @@ def test_a_resumed_run_gives_the_uninterrupted_runs_weights(tmp_path, corpus, ba
         if (phase, done) == ("train", 2):
             raise KeyboardInterrupt
 
-    settings |= {"checkpoint_seconds": 0, "held_out_sentences": 0}
+    settings |= {"checkpoint_seconds": 0, "eval_steps": 2}
     train(corpus, tmp_path / "whole", base, **settings)
     with pytest.raises(KeyboardInterrupt):
         train(corpus, tmp_path / "cut", base, progress=interrupt, **settings)
@@ -119,15 +119,15 @@ def test_two_workers_on_s3_give_one_workers_loss(ray_cluster, bucket, tmp_path, 
 
 def test_the_command_trains_once_and_refuses_other_settings(pnm, tmp_path, corpus, base):
     arguments = ("train", corpus, tmp_path / "out", "--model", base, "--runner", "local", "--set", "batch_size=2")
-    done = pnm(*arguments, "--max-steps", 2, "--noise")
+    done = pnm(*arguments, "--max-steps", 2)
     assert done.returncode == 0
     assert "tokens/s" in done.stderr
     assert "2 steps" in done.stderr
     names = {path.name for path in (tmp_path / "out").iterdir() if not path.name.startswith("_")}
     assert names == {"adapter", "merged", "README.md", "metrics.jsonl", "loss.png"}
-    assert "tokens/s" not in pnm(*arguments, "--max-steps", 2, "--noise", "--set", "pass_tokens=99").stderr
-    assert "max_steps was 2" in pnm(*arguments, "--max-steps", 3, "--noise").stderr
-    assert "other input" in pnm("train", "-", *arguments[2:], "--max-steps", 2, "--noise", stdin="a cat\n").stderr
+    assert "tokens/s" not in pnm(*arguments, "--max-steps", 2, "--set", "pass_tokens=99").stderr
+    assert "max_steps was 2" in pnm(*arguments, "--max-steps", 3).stderr
+    assert "other input" in pnm("train", "-", *arguments[2:], "--max-steps", 2, stdin="a cat\n").stderr
 
 
 @pytest.mark.parametrize(

@@ -9,19 +9,28 @@ import ray.cloudpickle
 
 from pnm_ray import storage
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import refuse_unfinished
 from pnm_ray.run import train_output
 from pnm_ray.run.options import RunOptions
-from pnm_ray.run.train import open_training
-from pnm_ray.run.train_output import refuse_unfinished
+from pnm_ray.training.recipes import Recipe
+from pnm_ray.training.session import open_training
 from tests.sft import counting
 
 ray.cloudpickle.register_pickle_by_value(counting)
 LOCAL = RunOptions(runner="local", gpus=0)
 
 
+class Loop(Recipe):
+    steps: int = 6
+
+
+class Counting(Recipe):
+    loop: Loop = Loop()
+
+
 def train(output, data, options=LOCAL, steps=6, **config):
     seen = []
-    with open_training(str(output), "count", {"loop": {"steps": steps}}, {"data": data}, options) as run:
+    with open_training(str(output), "count", Counting(loop={"steps": steps}), {"data": data}, options) as run:
         if run.summary is None:
             trained = run.fit(counting.count, {"steps": steps, **config}, seen.append)
             assert [report["step"] for report in trained.history] == list(range(1, steps + 1))
@@ -73,7 +82,7 @@ def test_other_settings_or_data_need_overwrite_which_spares_the_users_files(outp
 def test_a_second_run_at_once_is_refused(output, data, monkeypatch):
     monkeypatch.setattr(train_output, "HEARTBEAT_SECONDS", 0.3)
     with (
-        open_training(output, "count", {"loop": {"steps": 6}}, {"data": data}, LOCAL),
+        open_training(output, "count", Counting(), {"data": data}, LOCAL),
         pytest.raises(PnmError, match="another run"),
     ):
         train(output, data)

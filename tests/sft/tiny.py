@@ -4,7 +4,7 @@ import random
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
-from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 
 from pnm_ray.run.options import RunOptions
 from pnm_ray.training.llm.job import run_training
@@ -63,11 +63,13 @@ def sentences(count, seed=0, longest=3):
     return [" ".join(generator.choices(WORDS, k=generator.randint(1, longest))) for _ in range(count)]
 
 
-def train(corpus, output, model, options=None, progress=lambda *_: None, **settings):
+def train(corpus, output, model, options=None, progress=lambda *_: None, validation=None, **settings):
     usual = {"max_steps": 4, "batch_size": 4, "learning_rate": 1e-2, "warmup_steps": 1, "log_steps": 1}
     held_out = {"eval_share": 0.1, "test_share": 0.1, "held_out_sentences": 3}
-    recipe = SftRecipe(model=str(model), precision="fp32", **usual | held_out | settings)
-    return run_training(str(corpus), str(output), recipe, options or RunOptions(runner="local", gpus=0), progress)
+    recipe = SftRecipe(model=str(model), **{"precision": "fp32"} | usual | held_out | settings)
+    return run_training(
+        str(corpus), str(output), recipe, options or RunOptions(runner="local", gpus=0), progress, validation
+    )
 
 
 def chat_prompt(tokenizer, message):
@@ -76,3 +78,24 @@ def chat_prompt(tokenizer, message):
     return tokenizer.apply_chat_template(
         conversation, add_generation_prompt=True, return_tensors="pt", return_dict=True
     )
+
+
+def build_tiny(folder, model_type, **settings):
+    """Save a random model of any of transformers' causal types to `folder`, and return its path."""
+    tokenizer = tiny_tokenizer()
+    if settings.pop("opens", False):
+        tokenizer.bos_token, tokenizer.add_bos_token = "<|endoftext|>", True
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "max_position_embeddings": 2048}
+    if model_type != "gpt2":
+        sizes |= {"intermediate_size": 64, "num_key_value_heads": 2, "head_dim": 8}
+    tokens = {"vocab_size": len(tokenizer), "pad_token_id": 0, "bos_token_id": 0, "eos_token_id": 2}
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = AutoConfig.for_model(model_type, initializer_range=0.1, **sizes | tokens | settings)
+        model = AutoModelForCausalLM.from_config(config)
+        for weight in model.parameters():
+            # Biases and norms begin as zeros and ones, which would hide their being left out.
+            weight.data += 0.1 * torch.randn(weight.shape) * (weight.ndim == 1)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return str(folder)

@@ -15,11 +15,11 @@ from pnm_ray.alignment.task import AlignTask
 from pnm_ray.errors import PnmError, require_extra
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.summary import summarise
-from pnm_ray.run.train import open_training
 from pnm_ray.run.train_context import OnReport
 from pnm_ray.run.user_files import content_digest
 from pnm_ray.training.aligner.corpus import Corpus, prepare
 from pnm_ray.training.aligner.recipe import AlignerRecipe
+from pnm_ray.training.session import open_training
 
 
 def train_aligner(
@@ -45,7 +45,7 @@ def train_aligner(
             raise PnmError(f"{source} has no row to train on" + "".join(f"; {error}" for error in tally.examples[:1]))
         files = {} if recipe.from_scratch else {"model": task.model or SHIPPED}
         digest, reads = content_digest(corpus), [source, task.lexicon]
-        with open_training(output, "aligner train", recipe.model_dump(), files, options, digest, reads) as run:
+        with open_training(output, "aligner train", recipe, files, options, digest, reads) as run:
             if run.summary is not None:
                 return run.summary
             offsets = np.zeros((len(SIDES), len(SIDES)))

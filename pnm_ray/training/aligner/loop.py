@@ -23,7 +23,8 @@ from pnm_ray.training.aligner.corpus import Corpus
 from pnm_ray.training.aligner.labels import IGNORED, Labels, label_clip
 from pnm_ray.training.aligner.network import Network, from_onnx, to_onnx
 from pnm_ray.training.aligner.recipe import AlignerRecipe
-from pnm_ray.training.muon import muon_and_adamw, step_all
+from pnm_ray.training.muon import muon_and_adamw
+from pnm_ray.training.steps import Stepper
 
 _LATEST_FILE, _STATE_FILE = "latest.onnx", "state.json"
 _VERSION = 1
@@ -113,25 +114,24 @@ def train_loop(recipe: AlignerRecipe, context: TrainContext) -> None:
     network, average, done = _starting_point(recipe, context)
     for each in (network, average):
         each.to(context.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    model = torch.nn.parallel.DistributedDataParallel(network) if context.world_size > 1 else network
+    weights = dict(network.named_parameters())
     hidden = [name for name, weight in network.named_parameters() if weight.ndim > 1 and "classes" not in name]
     for first in range(done, recipe.steps, recipe.round_steps):
         # A round depends on nothing but the two networks, so a resumed run repeats an unbroken one.
         rng = np.random.default_rng([recipe.seed, context.rank, first])
         torch.manual_seed(int(rng.integers(1 << 62)))
-        optimisers = muon_and_adamw(network, hidden, recipe.weight_decay)
+        stepper = Stepper(weights, muon_and_adamw(weights, hidden, recipe.learning_rate, recipe.weight_decay), context)
         fresh = recipe.from_scratch and not first
         label = _gaussian_labeller(corpus, recipe.seed) if fresh else _network_labeller(corpus, average)
         last, recent = min(first + recipe.round_steps, recipe.steps), []
         batches = itertools.islice(_batches(corpus, label, recipe, rng), last - first)
         for step, (features, classes) in enumerate(batches, first + 1):
-            logits, classes = model(features.to(context.device)).flatten(0, 1), classes.to(context.device).flatten()
+            logits, classes = network(features.to(context.device)).flatten(0, 1), classes.to(context.device).flatten()
             labelled = (classes != IGNORED).sum().clamp(min=1)
             loss = functional.cross_entropy(logits, classes, reduction="sum", label_smoothing=_SMOOTHING) / labelled
-            network.zero_grad()
-            loss.backward()
+            stepper.add(loss / context.world_size)
             decay = min(1, 1.5 * (1 - (step - 1) / recipe.steps))
-            step_all(optimisers, recipe.learning_rate * decay * min(1, (step - first) / _WARM_UP_STEPS))
+            stepper.step(decay * min(1, (step - first) / _WARM_UP_STEPS))
             with torch.no_grad():
                 for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
                     mean.lerp_(weight, max(0.01, 9 / (step + 8)))

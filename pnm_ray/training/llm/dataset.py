@@ -2,9 +2,9 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from pnm_ray import storage
 from pnm_ray.errors import PnmError
-from pnm_ray.llm.prompts import ChatFormat, Example
+from pnm_ray.llm.prompts import ChatFormat, Example, PromptStyle
 from pnm_ray.training.llm.recipe import SftRecipe
 
 COLUMN_PREFIX = "__sft_"
@@ -28,33 +28,48 @@ class Pair(NamedTuple):
     phones: bytes
 
 
-def _read_pairs(url: str, recipe: SftRecipe) -> tuple[pa.StructArray, np.ndarray]:
-    """A part's pairs, and the split of each."""
+def _read_pairs(url: str) -> pa.StructArray:
     part = pq.ParquetFile(pa.BufferReader(storage.outlast_outage(lambda: storage.read_bytes(url))))
-    pairs = pc.list_flatten(part.read([f"{COLUMN_PREFIX}pairs"]).column(0)).combine_chunks()
-    place = pairs.field("key").to_numpy() / 2.0**64
-    sides = [place < recipe.test_share, place < recipe.test_share + recipe.eval_share]
-    return pairs, np.select(sides, [_TEST, _EVAL], _TRAIN)
+    return pc.list_flatten(part.read([f"{COLUMN_PREFIX}pairs"]).column(0)).combine_chunks()
+
+
+def _sides(pairs: pa.StructArray, recipe: SftRecipe, validation_keys: np.ndarray | None) -> np.ndarray:
+    """The split of each pair. A validation file takes the place of `eval_share`, and its texts are not trained on."""
+    keys = pairs.field("key").to_numpy()
+    place = keys / 2.0**64
+    if validation_keys is not None:
+        return np.select([np.isin(keys, validation_keys), place < recipe.test_share], [_EVAL, _TEST], _TRAIN)
+    return np.select([place < recipe.test_share, place < recipe.test_share + recipe.eval_share], [_TEST, _EVAL], _TRAIN)
+
+
+def _by_key(pairs: pa.StructArray) -> dict[int, Pair]:
+    """Of pairs with one key, the first."""
+    return {row["key"]: Pair(row["tokens"], row["phones"]) for row in reversed(pairs.to_pylist())}
 
 
 @dataclass(frozen=True)
 class Dataset:
     recipe: SftRecipe
+    style: PromptStyle
     parts: list[str]
     # For each part.
     train_counts: list[int]
     sizes: dict[str, int]
-    # The distinct pairs of each held-out split that have the smallest hashes: a random sample.
+    # The whole validation file, or else a sample of the split. A sample is the pairs with the smallest hashes.
     eval: list[Pair]
     test: list[Pair]
+    validation_keys: np.ndarray | None
 
     @classmethod
-    def survey(cls, parts: list[str], recipe: SftRecipe) -> "Dataset":
+    def survey(cls, parts: list[str], recipe: SftRecipe, style: PromptStyle, validation: Sequence[str] = ()) -> Self:
+        """`parts` are the corpus's, and `validation` those of a validation file."""
+        given = {key: pair for url in reversed(validation) for key, pair in _by_key(_read_pairs(url)).items()}
+        keys = np.array(sorted(given), np.uint64) if validation else None
+
         def sample(url: str) -> tuple[np.ndarray, list[dict[int, Pair]]]:
-            pairs, sides = _read_pairs(url, recipe)
-            rows = (reversed(pairs.filter(sides == side).to_pylist()) for side in (_EVAL, _TEST))
-            held = [{row["key"]: Pair(row["tokens"], row["phones"]) for row in side} for side in rows]
-            return np.bincount(sides, minlength=3), held
+            pairs = _read_pairs(url)
+            sides = _sides(pairs, recipe, keys)
+            return np.bincount(sides, minlength=3), [_by_key(pairs.filter(sides == side)) for side in (_EVAL, _TEST)]
 
         counts = np.zeros((len(parts), 3), np.int64)
         samples: list[dict[int, Pair]] = [{}, {}]
@@ -65,7 +80,10 @@ class Dataset:
                 merged = (sorted((new | old).items()) for new, old in zip(held, samples, strict=True))
                 samples = [dict(side[: recipe.held_out_sentences]) for side in merged]
         sizes = dict(zip(("train", "eval", "test"), counts.sum(0).tolist(), strict=True))
-        return cls(recipe, parts, counts[:, _TRAIN].tolist(), sizes, *(list(side.values()) for side in samples))
+        if validation:
+            samples[0], sizes["eval"] = given, len(given)
+        evaluated, tested = (list(side.values()) for side in samples)
+        return cls(recipe, style, parts, counts[:, _TRAIN].tolist(), sizes, evaluated, tested, keys)
 
     @property
     def epoch_examples(self) -> int:
@@ -103,28 +121,16 @@ class Dataset:
                 pairs = read(tuple(sorted(window.tolist())))
                 for drawn in np.random.default_rng([seed, 1, epoch, number]).permutation(count)[skip:]:
                     row = pairs[int(drawn) // 2].as_py()
-                    pair = Pair(row["tokens"], row["phones"])
-                    yield self._p2t(chat, pair, position) if drawn % 2 else chat.t2p(*pair)
-                    position += 1
+                    yield (chat.p2t if drawn % 2 else chat.t2p)(row["tokens"], row["phones"])
                 skip = 0
             epoch += 1
 
     def _read_window(self, window: tuple[int, ...]) -> pa.ChunkedArray:
         def train_pairs(part: int) -> pa.StructArray:
             try:
-                pairs, sides = _read_pairs(self.parts[part], self.recipe)
+                pairs = _read_pairs(self.parts[part])
             except FileNotFoundError:
                 raise PnmError(f"{self.parts[part]} is gone; rerun the command to prepare it again") from None
-            return pairs.filter(sides == _TRAIN)
+            return pairs.filter(_sides(pairs, self.recipe, self.validation_keys) == _TRAIN)
 
         return pa.chunked_array(storage.map_io(train_pairs, window, self.parts[0]))
-
-    def _p2t(self, chat: ChatFormat, pair: Pair, position: int) -> Example:
-        generator = np.random.default_rng([self.recipe.seed, 2, position])
-        if generator.random() < self.recipe.noise:
-            from pnm_ray.training.llm.noise import corrupt
-
-            noisy = chat.p2t(pair.tokens, corrupt(pair.phones, generator))
-            if noisy.length <= self.recipe.max_length:
-                return noisy
-        return chat.p2t(*pair)

@@ -1,132 +1,142 @@
 """The model in training: its trainable weights, and the loss of some examples."""
 
-import functools
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
 import torch.nn.functional as F
+from torch.nn.utils.rnn import pad_sequence
 
-from pnm_ray.errors import PnmError
-from pnm_ray.llm.backbone import Backbone
-from pnm_ray.llm.loading import fast_dtype, load_causal_lm
+from pnm_ray.devices import to_device
+from pnm_ray.llm.backbone import Backbone, has_fast_path
+from pnm_ray.llm.loading import load_causal_lm, load_config, model_dtype
 from pnm_ray.llm.packing import Pack
-from pnm_ray.llm.prompts import Example
+from pnm_ray.llm.prompts import ChatFormat, Example, PromptStyle
 from pnm_ray.llm.vocabulary import extend_model
+from pnm_ray.training.llm.lora import with_lora
 from pnm_ray.training.llm.loss import summed_loss
 from pnm_ray.training.llm.recipe import SftRecipe
 
-_ADAPTER = "default"
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+_CPU_PASS_TOKENS, _MOST_PASS_TOKENS = 1024, 16_384
+# A layer keeps about this many numbers of the hidden size for each token, until the backward pass.
+_KEPT_STATES = 40
+_UNSCORED = -100
 
 
-def compute_dtype(recipe: SftRecipe, device: str) -> torch.dtype:
-    return {"auto": fast_dtype(device), "fp32": torch.float32, "bf16": torch.bfloat16}[recipe.precision]
-
-
-def check_lora_targets(model: Any, recipe: SftRecipe) -> None:
-    linear = {
-        name.rpartition(".")[2] for name, part in model.get_decoder().named_modules() if type(part) is torch.nn.Linear
-    }
-    if unknown := set(recipe.lora.target_modules) - linear:
-        raise PnmError(
-            f"lora.target_modules takes {', '.join(sorted(linear))}, and not {', '.join(sorted(unknown))};"
-            " the new tokens' rows of embed_tokens and lm_head are always trained"
-        )
-
-
-def with_lora(model: Any, recipe: SftRecipe, token_ids: list[int]) -> Any:
-    """LoRA on the projections, and the new tokens' rows in full. LoRA on tied embeddings would not merge."""
-    import peft
-
-    check_lora_targets(model, recipe)
-    tied = model.get_input_embeddings().weight is model.get_output_embeddings().weight
-    config = peft.LoraConfig(
-        task_type="CAUSAL_LM",
-        r=recipe.lora.r,
-        lora_alpha=recipe.lora.alpha,
-        lora_dropout=recipe.lora.dropout,
-        target_modules=list(recipe.lora.target_modules),
-        trainable_token_indices=token_ids if tied else {"embed_tokens": token_ids, "lm_head": token_ids},
-    )
-    torch.manual_seed(recipe.seed)
-    return peft.get_peft_model(model, config)
-
-
-class _LoraProduct(torch.autograd.Function):
-    """`x @ (weight + scale * up @ down).T`, each sum done inside a matrix product rather than in a pass of its own."""
-
-    @staticmethod
-    def forward(
-        context: Any, x: torch.Tensor, weight: torch.Tensor, down: torch.Tensor, up: torch.Tensor, scale: float
-    ) -> torch.Tensor:
-        down, up = down.to(x.dtype), up.to(x.dtype)
-        narrow = (x @ down.T).mul_(scale)
-        context.save_for_backward(x, weight, down, up, narrow)
-        context.scale = scale
-        return (x @ weight.T).addmm_(narrow, up.T)
-
-    @staticmethod
-    def backward(context: Any, *slopes: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        x, weight, down, up, narrow = context.saved_tensors
-        slope = slopes[0]
-        to_narrow = (slope @ up).mul_(context.scale)
-        return (slope @ weight).addmm_(to_narrow, down), None, to_narrow.T @ x, slope.T @ narrow, None
-
-
-def _lora_forward(layer: Any, x: torch.Tensor) -> torch.Tensor:
-    base, down, up = layer.base_layer, layer.lora_A[_ADAPTER].weight, layer.lora_B[_ADAPTER].weight
-    output = _LoraProduct.apply(x.squeeze(0), base.weight, down, up, layer.scaling[_ADAPTER])[None]
-    return output if base.bias is None else output + base.bias
+def load_learner(source: str, recipe: SftRecipe, style: PromptStyle, device: str) -> "Learner":
+    dtype = _DTYPES.get(recipe.precision) or model_dtype(load_config(source), torch.device(device).type)
+    model, tokenizer = load_causal_lm(source, device, dtype if recipe.method == "lora" else torch.float32, recipe.bits)
+    return (FlatLearner if has_fast_path(model.config) else Learner)(model, tokenizer, recipe, style, dtype)
 
 
 class Learner:
-    """Trainable weights are float32. Frozen ones, and the arithmetic, are in `dtype`."""
+    """The general path: transformers and peft run padded batches.
 
-    def __init__(self, model: Any, tokenizer: Any, recipe: SftRecipe, device: str) -> None:
-        self.tokenizer, self.device, self.dtype = tokenizer, device, compute_dtype(recipe, device)
-        token_ids = extend_model(model, tokenizer)
-        self.backbone = Backbone(model.to(device))
+    Trainable weights are float32. Frozen ones, and the arithmetic, are in `dtype`.
+    """
+
+    backbone: Backbone | None = None
+
+    def __init__(self, model: Any, tokenizer: Any, recipe: SftRecipe, style: PromptStyle, dtype: torch.dtype) -> None:
+        self.recipe, self.device, self.dtype = recipe, str(model.device), dtype
+        self._token_ids = extend_model(model, tokenizer, style)
+        self.chat = ChatFormat(tokenizer.backend_tokenizer.to_str(), style)
         if recipe.gradient_checkpointing:
             model.activation_checkpointing_enable()
-        self._token_ids = torch.tensor(token_ids, device=device)
-        # The new tokens' input rows, then their output rows unless the two are tied.
-        self.token_rows: list[torch.Tensor] = []
-        if recipe.method == "lora":
-            model = with_lora(model, recipe, token_ids)
-            for layer in model.modules():
-                if hasattr(layer, "lora_A") and not recipe.lora.dropout:
-                    layer.forward = functools.partial(_lora_forward, layer)
-        self.weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
-        for name, weight in self.weights.items():
+        for part in model.modules():
+            # On a CPU, bitsandbytes would repack these for inference at the first evaluation, past any more training.
+            if hasattr(part, "support_avx512bf16_for_cpu"):
+                part.support_avx512bf16_for_cpu = False
+        self.model = (with_lora(model, recipe, self._token_ids) if recipe.method == "lora" else model).train()
+        self.weights = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
+        for weight in self.weights.values():
             weight.data = weight.data.float()
-            if "trainable_tokens_delta" in name:
-                self.token_rows.append(weight)
-        self.model = model.train()
+        # The new tokens' input rows, then their output rows unless the two are tied.
+        self.token_rows = [weight for name, weight in self.weights.items() if "trainable_tokens_delta" in name]
 
-    @classmethod
-    def load(cls, source: str, recipe: SftRecipe, device: str) -> "Learner":
-        dtype = compute_dtype(recipe, device) if recipe.method == "lora" else torch.float32
-        return cls(*load_causal_lm(source, "cpu", dtype), recipe, device)
+    def _autocast(self) -> contextlib.AbstractContextManager[Any]:
+        return torch.autocast(self.model.device.type, self.dtype, enabled=self.dtype != torch.float32)
 
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(torch.device(self.device).type, self.dtype, enabled=self.dtype != torch.float32)
+    @contextlib.contextmanager
+    def evaluating(self) -> Iterator[None]:
+        self.model.eval()
+        with torch.no_grad(), self._autocast():
+            yield
+        self.model.train()
 
-    @torch.no_grad()
-    def write_token_rows(self) -> None:
-        """Bring the frozen embeddings up to date, in place of peft's copy of the whole matrix on each pass."""
-        for matrix, rows in zip((self.backbone.embeddings, self.backbone.head), self.token_rows, strict=False):
-            matrix[self._token_ids] = rows.to(matrix.dtype)
+    def tokens_that_fit(self) -> int:
+        """In one pass, with its activations in half of the GPU's free memory."""
+        if self.device == "cpu":
+            return _CPU_PASS_TOKENS
+        config = self.model.config.get_text_config()
+        layers = 3 if self.recipe.gradient_checkpointing else config.num_hidden_layers
+        size = _KEPT_STATES * layers * config.hidden_size * self.dtype.itemsize
+        if not self.backbone:
+            size = 3 * size + 16 * config.vocab_size
+        optimiser = 8 * sum(weight.numel() for weight in self.weights.values())
+        return int(min(_MOST_PASS_TOKENS, max(256, (torch.cuda.mem_get_info(self.device)[0] - optimiser) / 2 / size)))
 
     def loss(self, examples: Sequence[Example]) -> torch.Tensor:
         """Summed over the responses' tokens."""
-        pack, backbone = Pack.of(examples, self.device), self.backbone
-        self.write_token_rows()
+
+        def padded(rows: Iterator[list[int]], filling: int) -> torch.Tensor:
+            return to_device(pad_sequence([*map(torch.tensor, rows)], True, filling), self.device)
+
+        # Padding comes last, where a causal model hides it from every real token.
+        tokens = padded((prompt + response[:-1] for prompt, response in examples), 0)
+        labels = padded(([_UNSCORED] * (len(prompt) - 1) + response for prompt, response in examples), _UNSCORED)
+        with self._autocast():
+            logits = self.model(input_ids=tokens, attention_mask=torch.ones_like(tokens), use_cache=False).logits
+        return F.cross_entropy(logits.flatten(0, 1).float(), labels.flatten(), ignore_index=_UNSCORED, reduction="sum")
+
+
+class FlatLearner(Learner):
+    """The fast path: no padding, shared prefixes, and logits for the responses alone."""
+
+    backbone: Backbone
+
+    def __init__(self, model: Any, tokenizer: Any, recipe: SftRecipe, style: PromptStyle, dtype: torch.dtype) -> None:
+        super().__init__(model, tokenizer, recipe, style, dtype)
+        self.backbone = Backbone(model, dtype)
+        self.backbone.recomputes = recipe.gradient_checkpointing
+        self._new_tokens = torch.tensor(self._token_ids, device=self.device)
+        self._compiled = False
+
+    def compile(self, backend: str | None) -> None:
+        """With one of torch's backends, or with None to stop."""
+        self.backbone.compile(backend)
+        self._compiled = backend is not None
+
+    def _autocast(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext()
+
+    @contextlib.contextmanager
+    def evaluating(self) -> Iterator[None]:
+        with super().evaluating():
+            self._write_token_rows()
+            self.backbone.refresh()
+            yield
+
+    @torch.no_grad()
+    def _write_token_rows(self) -> None:
+        """Bring the frozen embeddings up to date, in place of peft's copy of the whole matrix on each pass."""
+        for matrix, rows in zip((self.backbone.embeddings, self.backbone.head), self.token_rows, strict=False):
+            matrix[self._new_tokens] = rows.to(matrix.dtype)
+
+    def loss(self, examples: Sequence[Example]) -> torch.Tensor:
+        self._write_token_rows()
+        return self.packed_loss(Pack.of(examples, self.device, self._compiled))
+
+    def packed_loss(self, pack: Pack) -> torch.Tensor:
+        backbone, new_tokens = self.backbone, self._new_tokens
+        backbone.refresh()
         embedded = F.embedding(pack.tokens, backbone.embeddings)
         if self.token_rows:
-            row = torch.searchsorted(self._token_ids, pack.tokens).clamp_(max=len(self._token_ids) - 1)
-            is_new = (self._token_ids[row] == pack.tokens)[:, None]
+            row = torch.searchsorted(new_tokens, pack.tokens).clamp_(max=len(new_tokens) - 1)
+            is_new = (new_tokens[row] == pack.tokens)[:, None]
             embedded = torch.where(is_new, F.embedding(row, self.token_rows[0]).to(embedded.dtype), embedded)
-        with self.autocast():
-            hidden = backbone(embedded, pack.positions, pack).index_select(0, pack.predicting)
-        trained, rows = (self.token_rows[-1], self._token_ids) if self.token_rows else (backbone.head, slice(None))
-        return summed_loss(hidden.to(self.dtype), pack.labels, backbone.head, trained, rows)
+        hidden = backbone(embedded, pack.positions, pack).index_select(0, pack.predicting)
+        trained, rows = (self.token_rows[-1], new_tokens) if self.token_rows else (backbone.head, slice(None))
+        return summed_loss(hidden, pack.labels, backbone.head, trained, rows)

@@ -21,26 +21,25 @@ class _SummedLoss(torch.autograd.Function):
         learning: bool,
     ) -> torch.Tensor:
         total = hidden.new_zeros((), dtype=torch.float32)
-        if learning:
-            context.gradients = to_hidden, to_trained = torch.empty_like(hidden), torch.zeros_like(trained)
+        to_hidden, to_trained = [], torch.zeros_like(trained) if learning else trained
         size = max(1, _CHUNK_LOGITS[hidden.device.type] // len(head))
         for start in range(0, len(hidden), size):
             states, wanted = hidden[start : start + size], labels[start : start + size, None]
-            logits = (states @ head.T).float()
-            logits -= logits.amax(1, keepdim=True)
-            total -= logits.gather(1, wanted).sum()
-            # The floor keeps denormal numbers, which are slow on a CPU, out of the products.
-            sums = logits.clamp_(min=-50).exp_().sum(1, keepdim=True)
-            total += sums.log().sum()
+            log_chances = (states @ head.T).log_softmax(1, dtype=torch.float32)
+            total = total - log_chances.gather(1, wanted).sum()
             if learning:
-                slopes = logits.scatter_add_(1, wanted, -sums).div_(sums).to(head.dtype)
-                to_hidden[start : start + size] = slopes @ head
+                # The floor keeps denormal numbers, which are slow on a CPU, out of the products.
+                chances = log_chances.clamp_(min=-50).exp_()
+                slopes = chances.scatter_add_(1, wanted, chances.new_full(wanted.shape, -1)).to(head.dtype)
+                to_hidden.append(slopes @ head)
                 to_trained += slopes[:, rows].T @ states
+        if learning:
+            context.save_for_backward(torch.cat(to_hidden), to_trained)
         return total
 
     @staticmethod
     def backward(context: Any, *slopes: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
-        return *(gradient.mul_(slopes[0]) for gradient in context.gradients), None, None, None, None
+        return *(gradient * slopes[0] for gradient in context.saved_tensors), None, None, None, None
 
 
 def summed_loss(

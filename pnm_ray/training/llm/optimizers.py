@@ -1,6 +1,5 @@
-"""The optimisers that a recipe can name, and the schedule of their learning rates."""
+"""The optimisers that a recipe can name."""
 
-import math
 from typing import Any
 
 import torch
@@ -11,10 +10,8 @@ from pnm_ray.training.muon import Muon
 
 
 def build_optimizers(learner: Learner, recipe: SftRecipe) -> list[torch.optim.Optimizer]:
-    """Each group's `peak` is its learning rate before the schedule."""
-
     def group(weights: list[Any], peak: float, decay: float = 0.0) -> list[dict[str, Any]]:
-        return [{"params": weights, "lr": peak, "peak": peak, "weight_decay": decay}] if weights else []
+        return [{"params": weights, "lr": peak, "weight_decay": decay}] if weights else []
 
     weights = [weight for weight in learner.weights.values() if all(weight is not rows for rows in learner.token_rows)]
     matrices = group([weight for weight in weights if weight.ndim > 1], recipe.learning_rate, recipe.weight_decay)
@@ -27,11 +24,3 @@ def build_optimizers(learner: Learner, recipe: SftRecipe) -> list[torch.optim.Op
 
         return [bitsandbytes.optim.AdamW8bit(matrices + others)]
     return [torch.optim.AdamW(matrices + others, fused=True)]
-
-
-def rate_factor(recipe: SftRecipe, step: int, steps: int) -> float:
-    """The share of the peak learning rate at `step`, counted from 0. No step has a rate of 0."""
-    if step < recipe.warmup_steps:
-        return (step + 1) / recipe.warmup_steps
-    done = (step - recipe.warmup_steps) / (steps - recipe.warmup_steps)
-    return {"cosine": (1 + math.cos(math.pi * done)) / 2, "linear": 1 - done, "constant": 1.0}[recipe.schedule]

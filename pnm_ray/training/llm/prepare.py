@@ -12,15 +12,14 @@ import pyarrow as pa
 
 from pnm_ray.columns import TEXT_NAMES, find_column, match_column, text_values
 from pnm_ray.errors import PnmError, RowError
-from pnm_ray.labelling.task import LabelTask
-from pnm_ray.llm.prompts import ChatFormat, tidy_phones
-from pnm_ray.phones import SILENCE_ID, parse_ids
-from pnm_ray.task import ERROR, Stage, Task
+from pnm_ray.lang.base import Language
+from pnm_ray.lang.rows import LanguageTask
+from pnm_ray.llm.prompts import ChatFormat, PromptStyle
+from pnm_ray.task import ERROR, Stage
+from pnm_ray.tuned.labels import PhoneLabeller, in_one_language, read_phones, split_sentences
 
 PAIR = pa.struct([("key", pa.uint64()), ("tokens", pa.list_(pa.int32())), ("phones", pa.binary())])
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"'”’)\]])\s+|\s*\n\s*")
 _LETTERS = re.compile(r"[^\W_]+")
-_SILENCE = bytes([SILENCE_ID])
 
 
 def text_key(text: str) -> int:
@@ -29,27 +28,15 @@ def text_key(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(letters.encode(), digest_size=8).digest())
 
 
-def split_sentences(text: str) -> list[str]:
-    return _SENTENCE_END.split(text)
-
-
-def label_phones(stage: Stage, texts: list[str]) -> list[bytes | RowError]:
-    """Each text's phone ids, from a stage of a `LabelTask` in the ids format."""
-    if not texts:
-        return []
-    labels = stage(pa.table({"text": pa.array(texts, pa.string())}))
-    found = zip(labels.column("phonemes").to_pylist(), labels.column(ERROR).to_pylist(), strict=True)
-    return [RowError(error) if error else tidy_phones(ids) for ids, error in found]
-
-
 @dataclass(frozen=True, kw_only=True)
-class PairsTask(Task):
+class PairsTask(LanguageTask):
     name: ClassVar[str] = "prepare"
-    file_fields: ClassVar[tuple[str, ...]] = ("tokenizer",)
+    file_fields: ClassVar[tuple[str, ...]] = ("tokenizer", "language_folder")
 
     tokenizer: str
     max_length: int
     rules: str
+    opening: str = ""
     text_column: str | None = None
     # Once bound, None means that the corpus is raw text.
     phonemes_column: str | None = None
@@ -63,9 +50,10 @@ class PairsTask(Task):
             raise PnmError(
                 f"the input has no column {self.phonemes_column!r}; its columns are {', '.join(schema.names)}"
             )
-        others = pa.schema([field for field in schema if field.name != phonemes])
+        task = self.bind_language(schema)
+        others = pa.schema([field for field in schema if field.name not in (phonemes, task.language_column)])
         text = find_column(others, self.text_column, TEXT_NAMES, "--text-column")
-        return replace(self, text_column=text, phonemes_column=phonemes)
+        return replace(task, text_column=text, phonemes_column=phonemes)
 
     def required_columns(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.text_column, self.phonemes_column)))
@@ -74,26 +62,27 @@ class PairsTask(Task):
         return [pa.field("pairs", pa.list_(PAIR))]
 
     def build(self) -> Stage:
-        return PairsStage(self)
+        return in_one_language(self, lambda language: PairsStage(self, language))
 
     def seconds_per_megabyte(self) -> float:
         return 1.0
 
 
 class PairsStage(Stage):
-    def __init__(self, task: PairsTask) -> None:
-        self._task = task
-        self._chat = ChatFormat(Path(task.tokenizer).read_text("utf-8"))
+    def __init__(self, task: PairsTask, language: Language) -> None:
+        self._task, self._inventory = task, language.inventory
+        self._style = style = PromptStyle(language.inventory.phones, task.opening)
+        self._chat = ChatFormat(Path(task.tokenizer).read_text("utf-8"), style)
         self._room = task.max_length - self._chat.overhead
-        self._labeller = None if task.phonemes_column else LabelTask(rules=task.rules, format="ids").build()
+        self._labeller = None if task.phonemes_column else PhoneLabeller(language, task.rules, style)
         self._counts: Counter[str] = Counter()
 
     def __call__(self, table: pa.Table) -> pa.Table:
         texts = [text.strip() for text in text_values(table, self._task.required_columns()[0]).to_pylist()]
         if self._labeller:
-            labels = label_phones(self._labeller, texts)
+            labels = self._labeller(texts)
         else:
-            labels = list(map(_parsed, table.column(self._task.phonemes_column).to_pylist()))
+            labels = list(map(self._parsed, table.column(self._task.phonemes_column).to_pylist()))
         pairs: list[list[dict[str, Any]] | None] = []
         errors: list[str | None] = []
         for text, tokens, phones in zip(texts, self._chat.encode(texts), labels, strict=True):
@@ -114,7 +103,7 @@ class PairsStage(Stage):
         if len(tokens) + len(phones) <= self._room:
             return [{"key": text_key(text), "tokens": tokens, "phones": phones}]
         sentences = split_sentences(text)
-        labels = label_phones(self._labeller, sentences) if self._labeller else _divide(phones, sentences)
+        labels = self._labeller(sentences) if self._labeller else _divide(phones, sentences, self._style.silence)
         pairs, left_out = [], 0
         for sentence, own_tokens, own in zip(sentences, self._chat.encode(sentences), labels, strict=True):
             if isinstance(own, RowError) or len(own_tokens) + len(own) > self._room:
@@ -130,19 +119,18 @@ class PairsStage(Stage):
         counts, self._counts = self._counts, Counter()
         return {"rows": +counts}
 
+    def _parsed(self, value: Any) -> bytes | RowError:
+        try:
+            return read_phones(value, self._inventory, self._style)
+        except RowError as error:
+            return error
 
-def _parsed(value: Any) -> bytes | RowError:
-    try:
-        return tidy_phones(parse_ids(value))
-    except RowError as error:
-        return error
 
-
-def _divide(phones: bytes, sentences: list[str]) -> list[bytes | RowError]:
+def _divide(phones: bytes, sentences: list[str], silence: bytes) -> list[bytes | RowError]:
     """A labelled row's phones, by sentence. That is certain only if it has a word of phones for each written word."""
-    words = phones.split(_SILENCE)
+    words = phones.split(silence)
     counts = [sum(1 for word in sentence.split() if _LETTERS.search(word)) for sentence in sentences]
     if sum(counts) != len(words):
         raise RowError("too long: it is over max_length, and its phones cannot be matched to its sentences")
     remaining = iter(words)
-    return [_SILENCE.join([next(remaining) for _ in range(count)]) for count in counts]
+    return [silence.join([next(remaining) for _ in range(count)]) for count in counts]

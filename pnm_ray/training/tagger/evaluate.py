@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import refuse_unfinished
 from pnm_ray.kit.records import Sentence, Symbols, Token
 from pnm_ray.kit.tagger import RuntimeName, Tagged, Tagger
 from pnm_ray.kit.vocabulary import LIAISON, key_of, seen_tokens, word_and_target
-from pnm_ray.run.train_output import refuse_unfinished
 from pnm_ray.training.tagger import dataset
 from pnm_ray.training.tagger.scores import Judged, Scores, reading_scores, sentence_reading_scores, tag_scores
 

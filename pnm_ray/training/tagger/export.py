@@ -10,8 +10,9 @@ import numpy as np
 import orjson
 
 from pnm_ray.errors import PnmError, require_extra
+from pnm_ray.folders import refuse_unfinished
 from pnm_ray.kit import folder
-from pnm_ray.run.train_output import TrainOutput, refuse_unfinished
+from pnm_ray.run.train_output import TrainOutput
 
 
 def exported_files(model: folder.ModelFolder) -> dict[str, bytes]:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import refuse_unfinished
 from pnm_ray.kit.folder import ENCODER, FLOAT_WEIGHTS, ModelFolder
 from pnm_ray.kit.vocabulary import Vocabulary
 from pnm_ray.run.options import RunOptions
-from pnm_ray.run.train import open_training
 from pnm_ray.run.train_context import OnReport
-from pnm_ray.run.train_output import refuse_unfinished
+from pnm_ray.training.session import open_training
 from pnm_ray.training.tagger import dataset, examples
 from pnm_ray.training.tagger.recipe import KitRecipe
 from pnm_ray.training.tagger.tables import write_model
@@ -42,12 +42,12 @@ def train(
     if earlier:
         recipe = KitRecipe.model_validate(recipe.model_dump() | {"lexicon": earlier.settings["recipe"]["lexicon"]})
     sources = {"data": data} | ({"encoder": f"{earlier.url}/{ENCODER}"} if earlier else {})
-    with open_training(destination, "kit train", recipe.model_dump(), sources, options, reads=[encoder]) as run:
+    with open_training(destination, "kit train", recipe, sources, options, reads=[encoder]) as run:
         if run.summary:
             return run.summary
         import torch
 
-        from pnm_ray.training.tagger.loop import STATE, LoopConfig, fit, load_state
+        from pnm_ray.training.tagger.loop import LEXICON, SENTENCES, LoopConfig, fit, read_checkpoint
         from pnm_ray.training.tagger.network import weights_of
 
         # Workers need only the arrays that are made of it.
@@ -67,10 +67,10 @@ def train(
             files["sentences"] = _saved(run.scratch / "sentences.npz", arrays)
         trained = run.fit(fit, LoopConfig(recipe, vocabulary), on_report, files)
 
-        state, result = load_state(trained.checkpoint / STATE), run.scratch / "model"
-        weights = weights_of(state["lexicon"] | state.get("sentences", {}))
+        best, result = read_checkpoint(trained.checkpoint).tensors, run.scratch / "model"
+        weights = weights_of({**best[LEXICON], **best.get(SENTENCES, {})})
         result.mkdir()
-        torch.save(state["lexicon"], result / ENCODER)
+        torch.save(best[LEXICON], result / ENCODER)
         _saved(result / FLOAT_WEIGHTS, weights)
         write_model(result, vocabulary, recipe, pairs, hints, manifest["language"])
         parameters = sum(weight.size for weight in weights.values())

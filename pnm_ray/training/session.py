@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pnm_ray import storage
+from pnm_ray import devices, storage
 from pnm_ray.cluster.session import on_cluster
 from pnm_ray.corpus.ownership import Reads
 from pnm_ray.errors import PnmError, require_extra
+from pnm_ray.folders import copy_folder
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_context import Loop, OnReport
-from pnm_ray.run.train_output import History, TrainOutput, copy_folder
-from pnm_ray.run.train_worker import run_rank
+from pnm_ray.run.train_output import History, TrainOutput
+from pnm_ray.run.train_worker import LocalTrainExecutor, TrainExecutor
 from pnm_ray.run.user_files import content_digest
+from pnm_ray.training.recipes import Recipe
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,7 @@ class TrainingRun:
     scratch: Path
     # Local paths, by the names given to `open_training`.
     files: dict[str, Path]
-    use_ray: bool
-    workers: int
-    # For each worker.
-    gpus: float
+    executor: TrainExecutor
     # That of an earlier run that finished: there is nothing left to do.
     summary: dict[str, Any] | None
 
@@ -44,14 +43,8 @@ class TrainingRun:
         self, loop: Loop, config: Any, on_report: OnReport = lambda _: None, files: Mapping[str, Path] | None = None
     ) -> Trained:
         """Run or resume `loop`. `files` are further local files for the workers, such as prepared data."""
-        files = self.files | dict(files or {})
-        if self.use_ray:
-            from pnm_ray.cluster.train import fit_on_ray
-
-            fit_on_ray(loop, config, self.output, files, on_report, self.workers, self.gpus)
-        else:
-            run_rank(loop, config, self.output, files, on_report, "cuda" if self.gpus else "cpu")
-        checkpoint = Path(tempfile.mkdtemp(dir=self.scratch))
+        self.executor.fit(loop, config, self.output, self.files | dict(files or {}), on_report)
+        checkpoint = Path(tempfile.mkdtemp(dir=self.scratch.parent))
         history = storage.outlast_outage(lambda: self.output.fetch_checkpoint(checkpoint))
         if history is None:
             raise RuntimeError("the training loop ended without reporting a checkpoint")
@@ -66,50 +59,49 @@ class TrainingRun:
 def open_training(
     destination: str,
     job: str,
-    settings: Mapping[str, Any],
+    recipe: Recipe,
     files: Mapping[str, str | Path] | None = None,
     options: RunOptions | None = None,
     data_digest: str = "",
     reads: Reads = (),
 ) -> Iterator[TrainingRun]:
-    """Hold OUTPUT for a run. It resumes only with the same `settings` (JSON), content of `files` and `data_digest`.
+    """Hold OUTPUT for a run. It resumes only with the same `recipe`, content of `files` and `data_digest`.
 
     `files` are files or folders, local or on S3, that the loop finds in `TrainContext.files`. `reads` are any
     others that the job reads.
     """
     require_extra("torch", "torch")
     options, output = options or RunOptions(), TrainOutput.at(destination)
+    with contextlib.ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pnm-train-")))
+        local = {name: _local(storage.absolute(url), output, scratch / name) for name, url in (files or {}).items()}
+        executor = stack.enter_context(_executor(options))
+        digests = {name: content_digest(path) for name, path in local.items()}
+        record = {"job": job, "options": recipe.identity(), "input": [digests, data_digest]}
+        reads = [*reads, *(files or {}).values()]
+        output = stack.enter_context(output.hold(record, options.overwrite, reads, type(recipe)().identity()))
+        summary = output.finished_summary()
+        if summary is None:
+            output.begin()
+        yield TrainingRun(output, Path(tempfile.mkdtemp(dir=scratch)), local, executor, summary)
+
+
+@contextlib.contextmanager
+def _executor(options: RunOptions) -> Iterator[TrainExecutor]:
     several = (options.workers or 1) > 1
     if several and options.runner == "local":
         raise PnmError("--runner local trains with one worker; leave out --workers or --runner")
     if options.gpus and options.gpus > 1:
         raise PnmError("each training worker uses one GPU; give --gpus 1, and their number as --workers")
-    use_ray = options.runner == "ray" or (options.runner == "auto" and (several or on_cluster()))
-    with contextlib.ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pnm-train-")))
-        local = {name: _local(storage.absolute(url), output, scratch / name) for name, url in (files or {}).items()}
-        if use_ray:
-            from pnm_ray.cluster.session import connect
-            from pnm_ray.cluster.train import choose_workers
+    if options.runner == "ray" or (options.runner == "auto" and (several or on_cluster())):
+        from pnm_ray.cluster.session import connect
+        from pnm_ray.cluster.train import RayTrainExecutor
 
-            stack.enter_context(connect())
-            workers, gpus = choose_workers(options)
-        else:
-            workers, gpus = 1, _local_gpus(options.gpus)
-        digests = {name: content_digest(path) for name, path in local.items()}
-        record = {"job": job, "options": _flatten(settings), "input": [digests, data_digest]}
-        output = stack.enter_context(output.hold(record, options.overwrite, [*reads, *(files or {}).values()]))
-        summary = output.finished_summary()
-        if summary is None:
-            output.begin()
-        yield TrainingRun(output, Path(tempfile.mkdtemp(dir=scratch)), local, use_ray, workers, gpus, summary)
-
-
-def _flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in settings.items():
-        flat |= _flatten(value, f"{prefix}{name}.") if isinstance(value, Mapping) else {f"{prefix}{name}": value}
-    return flat
+        with connect():
+            yield RayTrainExecutor.sized(options)
+    else:
+        with devices.granted(options.gpus):
+            yield LocalTrainExecutor(devices.choose_device())
 
 
 def _local(url: str, output: TrainOutput, scratch: Path) -> Path:
@@ -126,13 +118,3 @@ def _local(url: str, output: TrainOutput, scratch: Path) -> Path:
     if not path.exists():
         raise PnmError(f"{url} does not exist")
     return path
-
-
-def _local_gpus(wanted: float | None) -> int:
-    if wanted == 0:
-        return 0
-    import torch
-
-    if wanted and not torch.cuda.is_available():
-        raise PnmError("--gpus asks for a GPU, but torch finds none on this machine; give --gpus 0")
-    return int(torch.cuda.is_available())
