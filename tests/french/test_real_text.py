@@ -21,7 +21,7 @@ CASES = {
     "Cela nous convient": "nu kɔ̃vjɛ̃",
     "Un homme riche et influent": "e ɛ̃flyɑ̃",
     "Un podcast en live": "pɔdkast ɑ̃ lajv",
-    "Le magazine Feelings": "filiŋz",
+    "Le film Midnight": "midnajt",
     "Les citoyen.ne.s et les élu-e-s, les ami•e•s": "le sitwajɛ̃ e lez ely lez ami",
     "Il fait 1m82": "œ̃ mɛtʁ katʁəvɛ̃dø",
     "Dans 1/2 heure": "yn dəmi œʁ",
