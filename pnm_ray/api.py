@@ -101,6 +101,17 @@ def evaluate(hypotheses: Any, references: Any, **options: Any) -> dict[str, Any]
     return evaluate_values(hypotheses, references, Scoring(**options))
 
 
+def languages() -> list[dict[str, Any]]:
+    """The languages that can be labelled and aligned, each as a dict.
+
+    It has `tag`, `name`, `phones` (ARPABET or IPA), `inventory`, label's `formats` and `rules`, the `extra` that the
+    language needs or None, and whether a `language_model` ships for it; if not, `decode` needs `lm`.
+    """
+    from pnm_ray.lang import registry
+
+    return [language.describe() for language in registry.languages()]
+
+
 def _is_dataset(data: object) -> bool:
     ray_data = sys.modules.get("ray.data")
     return ray_data is not None and isinstance(data, ray_data.Dataset)

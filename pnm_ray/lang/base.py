@@ -67,6 +67,19 @@ class Language:
     def __repr__(self) -> str:
         return f"<{self.name}>"
 
+    def describe(self) -> dict[str, object]:
+        """What `pnm_ray.languages` says of it."""
+        return {
+            "tag": self.tag,
+            "name": self.name,
+            "phones": "ARPABET" if self.inventory.is_arpabet else "IPA",
+            "inventory": list(self.inventory.phones),
+            "formats": [name for name in self.formats if self.inventory.is_arpabet or name not in ("tokens", "ids")],
+            "rules": list(self.rule_sets),
+            "extra": self.requires[0] if self.requires else None,
+            "language_model": self.tag == self.code and any(self.data.parent.glob("**/*_lm.npz")),
+        }
+
     def with_tagger(self, folder: str) -> Self:
         """The language with a retrained tagger in place of its own."""
         language = copy.copy(self)

@@ -39,7 +39,7 @@ def named(name: str) -> Language | None:
     candidates = parts, (parts[0], parts[-1]), parts[:2], parts[:1]
     found = next((_by_name()[key] for key in candidates if key in _by_name()), None)
     # A kit model's folder may well be called fr-model.
-    return None if parts not in _by_name() and len(parts) > 1 and os.path.isdir(name) else found
+    return None if parts not in _by_name() and os.path.exists(os.path.join(name, "model.json")) else found
 
 
 def choices() -> str:

@@ -1,5 +1,7 @@
 """Naming a language, a row's own language, and adding a language."""
 
+import functools
+
 import pyarrow as pa
 import pytest
 
@@ -32,9 +34,8 @@ def toy(tmp_path, monkeypatch):
     (tmp_path / "eo" / "__init__.py").write_text(TOY, "utf-8")
     (tmp_path / "eo" / "data" / "exceptions.tsv").write_text("show\tʃ o u\n", "utf-8")
     monkeypatch.setattr(lang, "__path__", [*lang.__path__, str(tmp_path)])
-    registry.forget()
-    yield
-    registry.forget()
+    for name in ("languages", "_by_name"):
+        monkeypatch.setattr(registry, name, functools.cache(getattr(registry, name).__wrapped__))
 
 
 def test_a_language_is_one_folder(toy, pnm, tmp_path):
@@ -89,4 +90,4 @@ def test_a_lexicon_is_for_the_language_of_the_option(tmp_path):
 def test_the_list_says_what_each_language_supports():
     listed = {language["tag"]: language for language in pnm_ray.languages()}
     assert listed["en"]["phones"] == "ARPABET" and listed["fr"]["name"] == "French"
-    assert listed["fr"]["label"] and listed["fr"]["decode"]
+    assert listed["fr"]["language_model"] and "ids" not in listed["fr"]["formats"]
