@@ -21,12 +21,14 @@ def _files(help_text: str) -> Any:
 @app.command()
 def prepare(
     output: Output,
-    lexicon: Annotated[list[str], _files("A Lexique, GLAFF, WikiPron or CMUdict file, or `shipped`.")],
-    language: Annotated[str | None, typer.Option(help="fr adds French's convention, categories and liaison.")] = None,
+    lexicon: Annotated[list[str], _files("Words and their phones, in any format that pnm reads, or `shipped`.")],
+    language: Annotated[
+        str | None, typer.Option(help="A code or name. One that ships brings its own convention.")
+    ] = None,
     dev_lexicon: Annotated[list[str] | None, _files("Dev words, in place of a share of the lemmas.")] = None,
     test_lexicon: Annotated[list[str] | None, _files("Test words, in place of a share of the lemmas.")] = None,
     exclude: Annotated[list[str] | None, _files("A lexicon whose words are left out altogether.")] = None,
-    treebank: Annotated[list[str] | None, _files("CoNLL-U sentences to train on.")] = None,
+    treebank: Annotated[list[str] | None, _files("Sentences to train on, in CoNLL-U or JSON Lines.")] = None,
     dev_treebank: Annotated[list[str] | None, _files("Dev sentences, in place of 5% of the treebanks.")] = None,
     test_treebank: Annotated[list[str] | None, _files("Test sentences.")] = None,
     text: Annotated[list[str] | None, _files("Raw text, a sentence a line, that P2G learns agreement from.")] = None,

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from pnm_ray.kit.folder import Ngrams
-from pnm_ray.kit.records import Symbols
+from pnm_ray.kit.records import Symbols, spelt
 from pnm_ray.kit.runtime.base import Runtime
 from pnm_ray.kit.runtime.graph import Matrix
 from pnm_ray.kit.vocabulary import Vocabulary
@@ -35,10 +35,11 @@ def _paths(best: str, rivals: dict[int, list[tuple[str, float]]]) -> Paths:
     return paths
 
 
-class Decoder:
+class PathDecoder:
     def __init__(self, vocabulary: Vocabulary, runtime: Runtime, ngrams: Ngrams | None, weight: float) -> None:
         self._runtime, self._ngrams, self._weight = runtime, ngrams if weight else None, weight
         self._written = ["".join(f"{symbol}\0" for symbol in output) for output in vocabulary.outputs]
+        self._spells = vocabulary.direction == "p2g"
         self.stressed = vocabulary.direction == "g2p" and any(text.endswith("1\0") for text in self._written)
         self._stresses = ["1" * text.count("1\0") for text in self._written]
         self._sounds = [text.translate(dict.fromkeys(b"012")) for text in self._written]
@@ -79,13 +80,21 @@ class Decoder:
         least = min(paths)[0]
         return [(math.exp(least - cost), path) for cost, path in paths]
 
+    def _clear_favourite(self, paths: Paths) -> str:
+        """The path that is likelier than all the others together, if there is one, as there mostly is."""
+        least, path = min(paths)
+        if self.stressed and path.translate(self._stresses) != "1":
+            return ""
+        return path if sum([math.exp(least - cost) for cost, _ in paths]) < 2 else ""
+
     def best(self, paths: Paths) -> Symbols:
         """The likeliest sounds, whatever their stress or alignment, and then the likeliest path that makes them."""
         path = paths[0][1]
-        if len(paths) > 1:
+        if len(paths) > 1 and not (path := self._clear_favourite(paths)):
             chances, totals = sorted(self._chances(paths), reverse=True), {}  # type: ignore[var-annotated]
             table = self._sounds if self.stressed else self._written
             for chance, path in chances:
                 totals.setdefault(path.translate(table), [0.0, path])[0] += chance
             path = max(totals.values())[1]
-        return tuple(path.translate(self._written).split("\0")[:-1])
+        symbols = path.translate(self._written).split("\0")[:-1]
+        return spelt(symbols) if self._spells else tuple(symbols)

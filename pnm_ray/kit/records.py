@@ -1,8 +1,9 @@
 """The kit's records: lexicon entries and annotated sentences."""
 
 import math
+import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ ABSENT = "_"
 PUNCTUATION = "PUNCT"
 # Longer words are not learnt from, and are read in pieces of this length.
 MAX_SYMBOLS = 48
+_HANGUL = re.compile("[가-힣]+")
 
 
 class Token(NamedTuple):
@@ -37,6 +39,8 @@ class Token(NamedTuple):
 
 
 class Sentence(NamedTuple):
+    """A treebank's sentence, or a line of raw text. `text` is as written, and `tokens` are in its order."""
+
     sent_id: str
     text: str
     tokens: list[Token]
@@ -45,6 +49,16 @@ class Sentence(NamedTuple):
 def fold(word: str) -> str:
     """The spelling that models see."""
     return unicodedata.normalize("NFC", word.lower()).replace("’", "'")
+
+
+def letters(word: str) -> str:
+    """A word's symbols for a model. A Hangul syllable is two or three letters, which have a sound each."""
+    return _HANGUL.sub(lambda syllables: unicodedata.normalize("NFD", syllables[0]), word)
+
+
+def spelt(symbols: Iterable[str]) -> Symbols:
+    """The reverse of `letters`."""
+    return tuple(unicodedata.normalize("NFC", "".join(symbols)))
 
 
 def repeats(frequency: float) -> int:

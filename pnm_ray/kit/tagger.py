@@ -8,7 +8,7 @@ from itertools import accumulate, chain, islice, repeat
 from typing import Literal, NamedTuple
 
 from pnm_ray.errors import PnmError
-from pnm_ray.kit.decoding import Decoder, Paths
+from pnm_ray.kit.decoding import PathDecoder, Paths
 from pnm_ray.kit.folder import FLOAT_WEIGHTS, JSON_WEIGHTS, MODEL, SHIPPED, ModelFolder
 from pnm_ray.kit.records import ABSENT, MAX_SYMBOLS, MORPH_FEATURES, Symbols
 from pnm_ray.kit.runtime.base import Runtime
@@ -63,6 +63,10 @@ def _batches(lengths: Sequence[int], rows: int) -> Iterator[list[int]]:
             batch.append(index)
     if batch:
         yield batch
+
+
+def _pieces(ids: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return [ids[at : at + MAX_SYMBOLS] for at in range(0, len(ids), MAX_SYMBOLS)]
 
 
 class _Encoded(NamedTuple):
@@ -135,7 +139,7 @@ class Tagged:
 class _Scores:
     """The label scores of a batch of sentences. Decoding them all at once is quicker than word by word."""
 
-    def __init__(self, rows: Matrix, lengths: list[int], decoder: Decoder) -> None:
+    def __init__(self, rows: Matrix, lengths: list[int], decoder: PathDecoder) -> None:
         self.rows, self._lengths, self._decoder = rows, lengths, decoder
 
     @cached_property
@@ -156,7 +160,9 @@ class Tagger:
         self.vocabulary = self.folder.vocabulary
         self.heads = {head: (at, values) for at, (head, values) in enumerate(self.vocabulary.tags.items())}
         self.runtime = open_runtime(self.folder, runtime)
-        self.decoder = Decoder(self.vocabulary, self.runtime, self.folder.ngrams, self.folder.settings["ngram_weight"])
+        self.decoder = PathDecoder(
+            self.vocabulary, self.runtime, self.folder.ngrams, self.folder.settings["ngram_weight"]
+        )
         self._remembered: dict[Word, _Encoded] = {}
 
     @staticmethod
@@ -193,13 +199,16 @@ class Tagger:
     def words(self, words: Sequence[Word]) -> list[Symbols]:
         """Each word's reading without context. It is empty if the model knows none of the word's symbols."""
         encoded = [self.vocabulary.encode(self._checked(word)) for word in words]
-        pieces = [[ids[at : at + MAX_SYMBOLS] for at in range(0, len(ids), MAX_SYMBOLS)] for ids in encoded]
-        distinct = sorted(set(chain(*pieces)), key=len)
+        long = {ids: _pieces(ids) for ids in encoded if len(ids) > MAX_SYMBOLS}
+        distinct = sorted({*encoded, *chain(*long.values())} - long.keys(), key=len)
         read = dict(zip(distinct, self._best(distinct), strict=True))
-        found = [read[own[0]] if len(own) == 1 else tuple(chain(*map(read.__getitem__, own))) for own in pieces]
-        if not self.tables or not self.folder.corrections:
-            return found
-        return [[*self.folder.corrected(key_of(word)), own][0] for word, own in zip(words, found, strict=True)]
+        read |= {ids: tuple(chain(*map(read.__getitem__, pieces))) for ids, pieces in long.items()}
+        found = list(map(read.__getitem__, encoded))
+        if self.tables and (corrections := self.folder.corrections):
+            for at, key in enumerate(map(key_of, words)):
+                if key in corrections:
+                    found[at] = self.folder.corrected(key)[0]
+        return found
 
     def forget(self) -> None:
         """Drop the remembered encodings of words."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from pnm_ray.kit.alignment import Aligner, read_label
-from pnm_ray.kit.records import PUNCTUATION, Direction, Symbols, Token, fold
+from pnm_ray.kit.records import PUNCTUATION, Direction, Symbols, Token, fold, letters
 
 # A G2P model's word is its text, and a P2G model's is its phones.
 Word = str | Symbols
@@ -70,6 +70,17 @@ class Vocabulary:
         return {symbol: index for index, symbol in enumerate(self.symbols) if index}
 
     @cached_property
+    def alphabet(self) -> str:
+        """The characters that a G2P model reads, with the Hangul syllables that its letters make."""
+        syllables = map(chr, range(ord("가"), ord("힣") + 1)) if self._splits_hangul else ()
+        return "".join([*self.symbols, *(one for one in syllables if self.symbol_ids.keys() >= set(letters(one)))])
+
+    @cached_property
+    def _splits_hangul(self) -> bool:
+        written = self.symbols if self.direction == "g2p" else self.labels
+        return any("\u1161" <= letter <= "\u1175" for letter in "".join(written))
+
+    @cached_property
     def outputs(self) -> list[Symbols]:
         """What each label writes."""
         return [read_label(label, self.direction) for label in self.labels]
@@ -92,13 +103,15 @@ class Vocabulary:
         """A symbol that the model doesn't know is read without its accents, or else left out."""
         known, symbols = self.symbol_ids, key_of(word) if isinstance(word, str) else word
         try:
-            return tuple([known[symbol] for symbol in symbols])
+            return tuple(map(known.__getitem__, symbols))
         except KeyError:
             parts = ([symbol] if symbol in known else unicodedata.normalize("NFKD", symbol) for symbol in symbols)
             return tuple(known[part] for found in parts for part in found if part in known)
 
     def align(self, ids: Sequence[int], target: Sequence[str]) -> list[int] | None:
         """The label ids that spell `target`, if any do."""
+        if self.direction == "p2g" and self._splits_hangul:
+            target = letters("".join(target))
         labels = self._aligner([self.symbols[index] for index in ids], target)
         return [self._label_ids[label] for label in labels] if labels else None
 

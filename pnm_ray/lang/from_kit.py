@@ -43,7 +43,7 @@ class KitLanguage(NewLanguage):
         self._folder, self.tagger = folder, folder.url
         is_arpabet = phones <= UNSTRESSED.keys()
         self.inventory = ARPABET_INVENTORY if is_arpabet else Inventory(sorted({*map(unmarked, phones)} - {""}))
-        self.alphabet = "".join(folder.vocabulary.symbols[1:])
+        self.alphabet = folder.vocabulary.alphabet
 
     @cached_property
     def dictionary(self) -> Mapping[str, str]:

@@ -1,6 +1,7 @@
-"""The one lexicon parser: Lexique, GLAFF, and lists of words with their phones, such as CMUdict, WikiPron and MFA's."""
+"""The one lexicon parser: Lexique, GLAFF, aligned JSON Lines, and lists such as CMUdict, WikiPron and MFA's."""
 
 import csv
+import json
 import re
 import unicodedata
 
@@ -29,6 +30,8 @@ def numbered_entries(url: str, encoding: str = "utf-8") -> list[tuple[int, Entry
     read: LineReader
     if {"ortho", "phon"} <= set(columns):
         expected, read, lines = "a row of Lexique", lexique_reader(columns), lines[1:]
+    elif first.startswith('{"'):
+        expected, read = 'a JSON object with "ipa", and "word" or "labels"', _read_aligned
     elif _GLAFF_LINE.match(first):
         expected, read = "a row of GLAFF", read_glaff
     else:
@@ -78,6 +81,17 @@ def _read_word(line: str) -> list[Entry]:
         lemma = cmudict_lemma(word)
     variants = _BETWEEN_VARIANTS.split(" ".join([field for field in fields if field not in (".", "‿")]))
     return [Entry(word, tuple(phones.split()), lemma, frequency=probability) for phones in variants if phones.strip()]
+
+
+def _read_aligned(line: str) -> list[Entry]:
+    """A row of an aligned lexicon. Without `word`, its labels spell it; `_` marks letters that are silent."""
+    try:
+        row = json.loads(line)
+        word = row.get("word") or "".join(label for label in row["labels"] if label != "_CONT").replace("_", "")
+        phones = tuple(row["phones"].split()) if "phones" in row else split_ipa(row["ipa"])
+    except (TypeError, AttributeError, RecursionError):
+        raise ValueError(line) from None
+    return [Entry(str(word), phones, str(row.get("lemma") or ""))] if word and phones else []
 
 
 def _tab_separated(lines: list[str]) -> list[str]:

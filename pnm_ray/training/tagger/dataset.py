@@ -8,7 +8,7 @@ import orjson
 from pnm_ray import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.files import read_bytes, read_jsonl
-from pnm_ray.kit.records import Direction, Sentence, Symbols, Token
+from pnm_ray.kit.records import Direction, Sentence, Symbols, Token, spelt
 from pnm_ray.kit.vocabulary import Word
 
 VERSION = 1
@@ -64,7 +64,9 @@ def word_of(pair: Pair, direction: Direction) -> Word:
 def readings_by_word(pairs: Iterable[Pair], direction: Direction) -> dict[Word, list[Symbols]]:
     readings: dict[Word, list[Symbols]] = {}
     for pair in pairs:
-        readings.setdefault(word_of(pair, direction), []).append(pair.target)
+        readings.setdefault(word_of(pair, direction), []).append(
+            pair.target if direction == "g2p" else spelt(pair.target)
+        )
     return readings
 
 

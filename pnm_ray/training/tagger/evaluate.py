@@ -58,7 +58,7 @@ def _training_words(data: str, tagger: Tagger) -> set[str]:
     tokens = (
         token for split in splits for sentence in dataset.read_sentences(data, split) for token in sentence.tokens
     )
-    words = {"".join(pair.source) for pair in dataset.read_pairs(data, "g2p", "train")}
+    words = {key_of("".join(pair.source)) for pair in dataset.read_pairs(data, "g2p", "train")}
     return words | {key_of(token.form) for token in tokens if token.phones}
 
 

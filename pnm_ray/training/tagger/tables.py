@@ -12,7 +12,7 @@ import numpy as np
 import orjson
 
 from pnm_ray.kit import folder
-from pnm_ray.kit.decoding import Decoder
+from pnm_ray.kit.decoding import PathDecoder
 from pnm_ray.kit.tagger import Tagger
 from pnm_ray.kit.vocabulary import Vocabulary, key_of
 from pnm_ray.training.tagger.dataset import Pair, readings_by_word
@@ -58,7 +58,7 @@ def _ngram_weight(tagger: Tagger, dev: Sequence[Pair]) -> float:
     paths = tagger.paths(words)
 
     def right(weight: float) -> int:
-        decoder = Decoder(tagger.vocabulary, tagger.runtime, tagger.folder.ngrams, weight)
+        decoder = PathDecoder(tagger.vocabulary, tagger.runtime, tagger.folder.ngrams, weight)
         readings = map(decoder.best, decoder.reranked(words, paths))
         return sum(reading in known for reading, known in zip(readings, answers.values(), strict=True))
 

@@ -5,13 +5,17 @@ from pnm_ray.files import read_lines
 from pnm_ray.kit.records import MORPH_FEATURES, Sentence, Token
 
 
-def read_conllu(url: str, encoding: str = "utf-8") -> list[Sentence]:
+def read_conllu(url: str) -> list[Sentence]:
+    return parse_conllu(read_lines(url), url)
+
+
+def parse_conllu(lines: list[str], url: str) -> list[Sentence]:
     """A contraction such as "du" is one token, with its parts' POS joined by "+" and all their features."""
     sentences: list[Sentence] = []
     comments: dict[str, str] = {}
     tokens: list[Token] = []
     contraction_end = 0
-    for number, line in enumerate([*read_lines(url, encoding), ""], 1):
+    for number, line in enumerate([*lines, ""], 1):
         if not line.strip():
             if tokens:
                 text = comments.get("text") or " ".join(token.form for token in tokens)

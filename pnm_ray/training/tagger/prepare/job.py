@@ -17,7 +17,8 @@ from pnm_ray import storage
 from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.errors import PnmError
 from pnm_ray.files import read_bytes, read_lines, write_json, write_jsonl
-from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Sentence, Symbols, repeats
+from pnm_ray.inventory import Inventory
+from pnm_ray.kit.records import DIRECTIONS, MAX_SYMBOLS, Sentence, Symbols, letters, repeats
 from pnm_ray.lang.registry import for_training
 from pnm_ray.lexicon.entry import Entry
 from pnm_ray.run.job import run_job
@@ -25,7 +26,8 @@ from pnm_ray.run.options import RunOptions
 from pnm_ray.run.train_output import TrainOutput
 from pnm_ray.task import ERROR, Task
 from pnm_ray.training.tagger import dataset
-from pnm_ray.training.tagger.prepare.conllu import read_conllu
+from pnm_ray.training.tagger.prepare.annotated import is_annotated, read_annotated
+from pnm_ray.training.tagger.prepare.conllu import parse_conllu
 from pnm_ray.training.tagger.prepare.languages import SHIPPED, read_entries
 from pnm_ray.training.tagger.prepare.splits import draw, split_words
 from pnm_ray.training.tagger.prepare.tasks import RECORD, RESULT, AlignTask, AnnotateTask
@@ -76,7 +78,7 @@ def prepare(sources: Sources, destination: str, options: RunOptions | None = Non
     options = options or RunOptions()
     job = {"job": "kit prepare", "options": sources.describe(options.encoding), "input": dataset.VERSION}
     entries = _read_lexicons(sources, options.encoding)
-    sentences = _read_sentences(sources, options.encoding)
+    sentences = _read_sentences(sources, options.encoding, entries["train"])
     held = TrainOutput.at(destination).hold(job, options.overwrite, sources.files())
     with held as output, tempfile.TemporaryDirectory(prefix="pnm-kit-") as scratch:
         if summary := output.finished_summary():
@@ -119,9 +121,15 @@ def _read_lexicons(sources: Sources, encoding: str) -> dict[str, list[Entry]]:
     return entries
 
 
-def _read_sentences(sources: Sources, encoding: str) -> dict[str, list[Sentence]]:
+def _read_sentences(sources: Sources, encoding: str, entries: Sequence[Entry]) -> dict[str, list[Sentence]]:
+    inventory = Inventory({phone for entry in entries for phone in entry.phones})
+
+    def read(url: str) -> list[Sentence]:
+        lines = read_lines(url, encoding)
+        return read_annotated(lines, url, inventory) if is_annotated(lines) else parse_conllu(lines, url)
+
     train, dev, test = (
-        [sentence for url in urls for sentence in read_conllu(url, encoding)]
+        [sentence for url in urls for sentence in read(url)]
         for urls in (sources.treebanks, sources.dev_treebanks, sources.test_treebanks)
     )
     dev = dev or [sentence for sentence in train if draw(sentence.text) < _DEV_SENTENCES]
@@ -143,15 +151,15 @@ def _learn_aligners(entries: Iterable[Entry]) -> dict[str, Any]:
 
     frequencies: dict[tuple[Symbols, Symbols], float] = {}
     for entry in entries:
-        if max(len(entry.word), len(entry.phones)) <= MAX_SYMBOLS:
-            pair = tuple(entry.word), entry.phones
+        pair = tuple(letters(entry.word)), entry.phones
+        if max(map(len, pair)) <= MAX_SYMBOLS:
             frequencies[pair] = frequencies.get(pair, 0) + entry.frequency
     if not frequencies:
         raise PnmError(f"every word of the lexicon has over {MAX_SYMBOLS} letters or phones")
     g2p = [pair for pair, frequency in frequencies.items() for _ in range(repeats(frequency))]
-    pairs = {"g2p": g2p, "p2g": [(phones, letters) for letters, phones in g2p]}
+    pairs = {"g2p": g2p, "p2g": [(phones, word) for word, phones in g2p]}
     # A script whose letters are syllables needs longer labels.
-    spread = -(-sum(len(phones) for _, phones in g2p) // sum(len(letters) for letters, _ in g2p)) - 1
+    spread = -(-sum(len(phones) for _, phones in g2p) // sum(len(word) for word, _ in g2p)) - 1
     longest = _LONGEST_LABELS | {"g2p": _LONGEST_LABELS["g2p"] + spread}
     return {way: learn_aligner(pairs[way], longest[way]).to_json(way) for way in DIRECTIONS}
 
@@ -182,7 +190,9 @@ def _merged(entries: Iterable[Entry]) -> list[dict[str, Any]]:
     """A row for each pronunciation of each spelling."""
     rows: dict[tuple[str, Symbols], dict[str, Any]] = {}
     for word, phones, lemma, pos, frequency, morph in entries:
-        row = rows.setdefault((word, phones), {"word": word, "ipa": "".join(phones), "phones": " ".join(phones)})
+        row = rows.setdefault(
+            (word, phones), {"word": letters(word), "ipa": "".join(phones), "phones": " ".join(phones)}
+        )
         row.setdefault("lemma", lemma)
         row["pos"] = row.get("pos", {}) | {pos: row.get("pos", {}).get(pos, 0) + frequency}
         row["morph"] = sorted({*row.get("morph", ()), *morph})

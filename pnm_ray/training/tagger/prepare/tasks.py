@@ -73,7 +73,10 @@ class AlignTask(_JsonTask):
 
 @dataclass(frozen=True, kw_only=True)
 class AnnotateTask(_JsonTask):
-    """A treebank's sentence, or a line of raw text without tokens, to the sentence with its phones."""
+    """A treebank's sentence, or a line of raw text without tokens, to the sentence with its phones.
+
+    One that came with phones is left as it is.
+    """
 
     name = "kit-annotate"
     file_fields = ("entries",)
@@ -90,6 +93,8 @@ class AnnotateTask(_JsonTask):
 
         def annotate(record: dict[str, Any]) -> dict[str, Any]:
             sentence = sentence_from_json(record)
+            if any(token.phones for token in sentence.tokens):
+                return record
             tokens = sentence.tokens or languages.tokenise(sentence.text, language)
             return sentence_to_json(annotator(sentence._replace(tokens=tokens)))
 
