@@ -1,5 +1,6 @@
 """The Python functions. Their keyword arguments are the commands' options, which each job declares."""
 
+import os
 import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +10,9 @@ from pnm_ray.decoding.options import DecodeOptions
 from pnm_ray.evaluation.options import Scoring
 from pnm_ray.labelling.options import LabelJobOptions
 from pnm_ray.options import Option, from_values, takes, takes_after_two
+from pnm_ray.reporting.options import ReportOptions
+from pnm_ray.run.options import RunOptions
+from pnm_ray.segmenting.options import SegmentOptions
 from pnm_ray.tuned.options import TunedOptions, decode_task, label_task
 
 if TYPE_CHECKING:
@@ -33,6 +37,11 @@ class _DecodeKeywords(_TableKeywords, TunedOptions, DecodeOptions):
 @dataclass(frozen=True, kw_only=True)
 class _AlignKeywords(_TableKeywords, AlignOptions):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SegmentKeywords(SegmentOptions):
+    overwrite: Annotated[bool, Option("Replace an earlier output.")] = False
 
 
 @takes(_LabelKeywords)
@@ -99,6 +108,24 @@ def evaluate(hypotheses: Any, references: Any, **options: Any) -> dict[str, Any]
     from pnm_ray.evaluation.api import evaluate_values
 
     return evaluate_values(hypotheses, references, Scoring(**options))
+
+
+@takes_after_two(_SegmentKeywords)
+def segment(aligned: Any, output: Any, **options: Any) -> dict[str, Any]:
+    """Cut the recordings of what `pnm align` wrote into clips, in the folder `output`. Returns the summary."""
+    from pnm_ray.cluster.executor import RayExecutor
+    from pnm_ray.segmenting.job import segment
+
+    chosen, run = from_values(SegmentOptions, options), from_values(RunOptions, options)
+    return segment(os.fspath(aligned), os.fspath(output), chosen, run, cluster=RayExecutor())
+
+
+@takes_after_two(ReportOptions)
+def report(output: Any, page: Any = None, **options: Any) -> str:
+    """Write one HTML page about a job's output, by default beside it. Returns the page's path."""
+    from pnm_ray.reporting.report import write_report
+
+    return write_report(os.fspath(output), page and os.fspath(page), ReportOptions(**options))
 
 
 def languages() -> list[dict[str, Any]]:

@@ -1,12 +1,13 @@
 """What each row asks for, and of which engine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
 from pnm_ray.alignment.inputs.columns import Utterance
 from pnm_ray.alignment.languages import ENGLISH, is_other_script, language_code
+from pnm_ray.alignment.passages import Passage, split
 from pnm_ray.errors import RowError
 
 if TYPE_CHECKING:
@@ -21,6 +22,8 @@ class Request(NamedTuple):
     text: str
     language: str
     engine: str
+    # Where a timed transcript says to listen. Empty for a plain one.
+    passages: Sequence[Passage] = ()
 
 
 def engine_for(language: str, engine: str) -> str:
@@ -42,4 +45,5 @@ def _request(task: "AlignTask", utterance: Utterance) -> Request:
     if not named and is_other_script(utterance.text):
         raise RowError("language not named: the text is not English; give --language or a language column")
     language = language_code(named) if named else ENGLISH
-    return Request(utterance.clip, utterance.text, language, engine_for(language, task.engine))
+    passages = split(utterance.clip, utterance.text, utterance.cues, utterance.speaker)
+    return Request(utterance.clip, utterance.text, language, engine_for(language, task.engine), passages)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
+from pnm_ray.alignment import passages
 from pnm_ray.alignment.records import LOW_SCORE, RESULT_FIELDS, Alignment
 from pnm_ray.alignment.requests import HMM, QWEN3, Request, read_requests
 from pnm_ray.alignment.sample import check_visible, refuse_wrong_folder
@@ -45,18 +46,30 @@ class AlignStage(Stage):
         if self._task.lazy_input:
             _check_some_file_is_there(list(valid.values()))
         outcomes: dict[int, Outcome] = {row: error for row, error in enumerate(requests) if isinstance(error, RowError)}
-        if rows := [row for row, request in valid.items() if request.engine == HMM]:
-            outcomes |= zip(rows, self._align_by_hmm([valid[row] for row in rows]), strict=True)
-        if rows := [row for row, request in valid.items() if request.engine == QWEN3]:
-            outcomes |= zip(rows, self._align_by_qwen3([valid[row] for row in rows], table, rows), strict=True)
-        for row, request in valid.items():
-            if isinstance(outcome := outcomes[row], Alignment):
-                outcomes[row] = outcome.shifted(request.clip.offset)
+        outcomes |= self._align({row: request for row, request in valid.items() if not request.passages}, table)
+        outcomes |= {row: self._align_passages(request) for row, request in valid.items() if request.passages}
         results = _to_table([outcomes[row] for row in range(len(table))])
         for row, request in valid.items():
             if isinstance(outcome := outcomes[row], Alignment):
                 self._count_doubts(request, outcome)
         return results
+
+    def _align(self, requests: dict[int, Request], table: pa.Table) -> dict[int, Outcome]:
+        """By row of `table`, with times from the start of the recording."""
+        outcomes: dict[int, Outcome] = {}
+        if rows := [row for row, request in requests.items() if request.engine == HMM]:
+            outcomes |= zip(rows, self._align_by_hmm([requests[row] for row in rows]), strict=True)
+        if rows := [row for row, request in requests.items() if request.engine == QWEN3]:
+            outcomes |= zip(rows, self._align_by_qwen3([requests[row] for row in rows], table, rows), strict=True)
+        return {
+            row: outcome.shifted(requests[row].clip.offset) if isinstance(outcome, Alignment) else outcome
+            for row, outcome in outcomes.items()
+        }
+
+    def _align_passages(self, request: Request) -> Outcome:
+        parts = [request._replace(clip=passage.clip, text=passage.text) for passage in request.passages]
+        outcomes = self._align(dict(enumerate(parts)), pa.table({}))
+        return passages.join(request.passages, [outcomes[index] for index in range(len(parts))])
 
     def _count_doubts(self, request: Request, alignment: Alignment) -> None:
         if alignment.score < LOW_SCORE:

@@ -5,7 +5,7 @@ import functools
 import inspect
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -76,7 +76,6 @@ def _run(
     from pnm_ray.cluster.executor import RayExecutor
     from pnm_ray.run.job import run_job
     from pnm_ray.run.stream import print_job, spooled
-    from pnm_ray.run.summary import too_many_failed
 
     if output in (None, "-"):
         shown = iter(range(_SHOWN_ERRORS))
@@ -95,7 +94,16 @@ def _run(
             summary = run_job(task, path, output, options, stack.enter_context(progress_bar(task.name)), RayExecutor())
         if afterwards:
             afterwards(output)
+    end_job(summary)
+
+
+def end_job(summary: dict[str, Any], more_lines: Sequence[str] = ()) -> None:
+    """Print the summary, and exit with 1 if too many rows failed."""
+    from pnm_ray.run.summary import too_many_failed
+
     print_summary(summary)
+    for line in more_lines:
+        say(f"  {line}")
     if too_many_failed(summary):
         say("Over 5% of the rows failed.")
         raise typer.Exit(1)

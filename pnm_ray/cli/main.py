@@ -11,7 +11,20 @@ import typer
 from pnm_ray.errors import PnmError
 
 # Each is `pnm_ray.cli.NAME`, with a `command` function or, for a group, a Typer `app`.
-COMMANDS = ("label", "decode", "align", "train", "evaluate", "kit", "lm", "aligner", "languages", "draw")
+COMMANDS = (
+    "label",
+    "decode",
+    "align",
+    "segment",
+    "report",
+    "train",
+    "evaluate",
+    "kit",
+    "lm",
+    "aligner",
+    "languages",
+    "draw",
+)
 
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from pnm_ray.errors import PnmError, RowError
@@ -36,8 +36,9 @@ def evaluate_files(
     in_order: bool = False,
     encoding: str = "utf-8",
     input_format: str | None = None,
+    watch: Callable[[Iterator[Any]], Iterator[Any]] = iter,
 ) -> dict[str, Any]:
-    """Without `references`, they are a column of `source`."""
+    """Without `references`, they are a column of `source`. Each (hypothesis, reference) passes through `watch`."""
     from pnm_ray.evaluation import rows
 
     ours = rows.Side.open(source, (hypothesis_column, reference_column), encoding, input_format)
@@ -57,7 +58,7 @@ def evaluate_files(
     else:
         pairs = rows.pair_in_order(ours.rows(first), theirs.rows(second))
     columns = {"hypothesis_column": first, "reference_column": second}
-    result = _score(pairs, scoring, phones or rows.names_phones(second))
+    result = _score(watch(pairs), scoring, phones or rows.names_phones(second))
     others = rows.other_hypotheses(ours.schema, theirs.schema, first) if references and not hypothesis_column else []
     if others and result["scores"]["exact_match"]["rate"] > _COPY_SHARE:
         raise PnmError(

@@ -2,14 +2,15 @@
 
 import dataclasses
 import io
+import itertools
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from pnm_ray.alignment.records import Alignment
+from pnm_ray.alignment.records import NOISE, PAUSE, Alignment, Gap, Word
 from pnm_ray.alignment.results import ResultRow, Results
 from pnm_ray.audio.clip import SAMPLE_RATE, Clip, has_audio_ending
 from pnm_ray.audio.reader import AudioReader
@@ -22,6 +23,8 @@ _DEFAULT_SECONDS = 20
 _INCHES_PER_SECOND = 3.2
 _LINE_SECONDS = 6
 _WINDOW, _HOP, _RANGE_DB = 128, 32, 65
+_MOST_UNSPOKEN_SHOWN = 6
+_LABEL_BOX = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 2}
 _WIDE_FONTS = (
     "Noto Sans CJK JP",
     "Noto Sans CJK SC",
@@ -50,7 +53,7 @@ def draw(
     if has_audio_ending(output):
         raise PnmError(f"{output} is audio; run `pnm align` on it first, and draw that command's OUTPUT")
     target = OwnedFile(picture, [output])
-    results = Results.at(output, audio_root)
+    results = Results(output, audio_root)
     found = _find(results, row, row_id)
     if found.alignment is None or found.clip is None:
         raise PnmError(f"row {found.number} has no alignment: {found.error or 'its audio is not in the table'}")
@@ -118,6 +121,7 @@ def _figure(title: str, samples: np.ndarray, offset: float, alignment: Alignment
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(np.diff(samples), _WINDOW // 2 + 1), _WINDOW)[::_HOP]
     levels = 20 * np.log10(np.abs(np.fft.rfft(frames * np.hanning(_WINDOW), 2 * _WINDOW)).T + 1e-9)
     fonts = ["DejaVu Sans", *sorted(set(_WIDE_FONTS) & set(fontManager.get_font_names()))]
+    unspoken = list(_unspoken_runs(alignment.words, offset))
     # A dollar sign is not the start of a formula.
     with matplotlib.rc_context({"text.parse_math": False, "font.family": fonts}):
         figure = Figure((max(8, _INCHES_PER_SECOND * span), 3 * lines + 0.4), layout="constrained")
@@ -127,7 +131,9 @@ def _figure(title: str, samples: np.ndarray, offset: float, alignment: Alignment
             shown = np.array_split(levels, lines, axis=1)[line]
             limits = {"vmin": levels.max() - _RANGE_DB, "vmax": levels.max()}
             axes.imshow(shown, "Greys", aspect="auto", origin="lower", extent=(start, end, 0, 8), **limits)
-            _tier(axes, alignment.words, start, end, -1.5, 11)
+            _tier(axes, [word[:4] for word in alignment.words], start, end, -1.5, 11)
+            _untranscribed(axes, alignment.gaps or (), start, end)
+            _unspoken(axes, unspoken, start, end)
             _tier(axes, [phone[:3] for phone in alignment.phones], start, end, -3, 7)
             axes.set(xlim=(start, end), ylim=(-3 if alignment.phones else -1.5, 8), yticks=range(0, 9, 2))
             axes.set(ylabel="kHz", xlabel="seconds" if line == lines - 1 else None)
@@ -149,3 +155,34 @@ def _tier(axes: Any, items: Iterable[Any], start: float, end: float, bottom: flo
         axes.text(middle, bottom + 0.75, label, ha="center", va="center", size=size, clip_on=True)
         if score:
             axes.vlines([first, last], 0, 8, "tab:blue", linewidth=0.6)
+
+
+def _untranscribed(axes: Any, gaps: Iterable[Gap], start: float, end: float) -> None:
+    for first, last, kind in gaps:
+        if kind != PAUSE and last > start and first < end:
+            colour, label = ("0.5", "noise") if kind == NOISE else ("tab:purple", "untranscribed speech")
+            axes.axvspan(first, last, color=colour, alpha=0.2, linewidth=0)
+            # Upright, so that it fits the shortest.
+            place = {"x": (max(first, start) + min(last, end)) / 2, "y": 4, "rotation": 90}
+            axes.text(**place, s=label, ha="center", va="center", color=colour, weight="bold", bbox=_LABEL_BOX)
+
+
+def _unspoken_runs(words: Sequence[Word], start: float) -> Iterator[tuple[float, str]]:
+    """Each run of words without times, at the end of the word before it."""
+    time = next((word.start for word in words if word.start is not None), start)
+    for is_unspoken, group in itertools.groupby(words, lambda word: word.start is None):
+        run = list(group)
+        if is_unspoken:
+            more = f" … ({len(run):,} words)" * (len(run) > _MOST_UNSPOKEN_SHOWN)
+            yield time, " ".join(word.word for word in run[:_MOST_UNSPOKEN_SHOWN]) + more
+        else:
+            time = run[-1].end or time
+
+
+def _unspoken(axes: Any, runs: Iterable[tuple[float, str]], start: float, end: float) -> None:
+    shown = [(time, words) for time, words in runs if start <= time <= end + 1e-3]
+    for number, (time, words) in enumerate(shown):
+        axes.vlines(time, -1.5, 8, "tab:red", linewidth=1.5)
+        side = "left" if time < (start + end) / 2 else "right"
+        height = 7.3 - 1.2 * (number % 3)
+        axes.text(time, height, f"not spoken: {words}", ha=side, va="center", color="tab:red", size=9, bbox=_LABEL_BOX)

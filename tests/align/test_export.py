@@ -1,4 +1,5 @@
 import shutil
+from datetime import timedelta
 from pathlib import Path
 
 import lhotse
@@ -19,6 +20,7 @@ from pnm_ray.alignment.export.recordings import Recording, Segment, safe_name
 from pnm_ray.alignment.export.textgrid import textgrid
 from pnm_ray.alignment.records import Alignment, Word
 from tests.align.speech import EXAMPLE, RATE, SECONDS, SPEECH, TEXT, encoded, read_rows, save, times, write_rows
+from tests.segment.made import aligned_row, write_aligned
 
 ALL = ("--export", "textgrid,ctm,srt,vtt,lhotse")
 RECORDS = ("_export.json", "_written/")
@@ -97,6 +99,48 @@ def test_each_ecosystem_reads_its_format_back(align, corpus, tmp_path):
     assert (folder / "_names.tsv").read_text().split("\n")[:3] == ["row\tname", "1\tcall", "2\tclip"]
     shutil.copytree(folder / "lhotse", tmp_path / "again")
     assert align(tmp_path / "again")[-1]["words"] == clip["words"]
+
+
+def test_a_calls_two_channels_share_a_textgrid_and_give_a_supervision_for_each_sentence(align, tmp_path):
+    sides = np.stack([np.concatenate([SPEECH, 0 * SPEECH]), np.concatenate([0 * SPEECH, SPEECH])], 1)
+    row = {"audio": save(tmp_path / "call.wav", sides), "text": TEXT}
+    rows = align(write_rows(tmp_path / "in.jsonl", [row | {"id": f"c-{side}", "channel": side} for side in "AB"]), *ALL)
+    folder = tmp_path / "aligned.jsonl.export"
+    assert list(files(folder / "textgrid")) == ["call.TextGrid"]
+    assert tiers(folder / "textgrid/call.TextGrid")["channel 1 - words"] == intervals(rows[1]["words"])
+    assert [(item.channel, item.text) for item in manifests(folder)[1]] == [(n, s) for n in (0, 1) for s in SENTENCES]
+    assert [caption.voice for caption in webvtt.read(folder / "vtt/call.vtt")] == ["channel 0"] * 2 + ["channel 1"] * 2
+
+
+def test_cues_that_are_seconds_off_still_find_their_speakers_words(pnm, align, tmp_path, clean):
+    """The same words are said three times, and the transcript names only the last two."""
+    save(tmp_path / "talk.wav", np.concatenate([SPEECH, np.zeros(20 * RATE, np.float32), SPEECH, SPEECH]))
+    start, cues = SECONDS + 20, []
+    for number, (speaker, text) in enumerate(zip(("ANNA", "BOB", "BOB", "ANNA"), SENTENCES * 2, strict=True)):
+        edges = (timedelta(seconds=start + 3 + (number + side) * SECONDS / 2) for side in (0, 1))
+        cues.append(srt.Subtitle(number + 1, *edges, f"{speaker}: {text}"))
+    (tmp_path / "talk.srt").write_text(srt.compose(cues))
+    anna, bob = align(tmp_path / "talk.wav", *ALL)
+    first, expected = len(SENTENCES[0].split()), times(clean) + start
+    np.testing.assert_allclose(
+        times(anna)[:, 0], np.vstack([expected[:first], expected[first:] + SECONDS])[:, 0], atol=0.08
+    )
+    np.testing.assert_allclose(
+        times(bob)[:, 0], np.vstack([expected[first:], expected[:first] + SECONDS])[:, 0], atol=0.08
+    )
+    assert all(bob["text"][word["text_start"] : word["text_end"]] == word["word"] for word in bob["words"])
+    folder = tmp_path / "aligned.jsonl.export"
+    assert list(tiers(folder / "textgrid/talk.TextGrid"))[::2] == ["ANNA - words", "BOB - words"]
+    assert [f"{item.speaker}: {item.text}" for item in manifests(folder)[1]] == [cue.content for cue in cues]
+    pnm("segment", tmp_path / "aligned.jsonl", tmp_path / "clips", "--layout", "nemo", "--min-seconds", 1)
+    clips = [f"{clip['speaker']}: {clip['text']}" for clip in read_rows(tmp_path / "clips/manifest.jsonl")]
+    assert len(clips) >= 2 and set(clips) <= {cue.content for cue in cues}
+
+
+def test_subtitles_say_how_many_words_they_leave_out(pnm, tmp_path):
+    unread = "Quizzical zebras juggled sixty purple jellyfish beneath Mozambique's shimmering volcanoes."
+    manifest = write_rows(tmp_path / "in.jsonl", [{"audio": str(EXAMPLE), "text": f"{TEXT} {unread}"}])
+    assert "subtitles leave out 10 words" in pnm("align", manifest, tmp_path / "out", "--export", "srt").stderr
 
 
 def test_every_kind_of_output_exports_the_same_files(pnm, corpus, tmp_path, bucket):
@@ -230,7 +274,7 @@ def test_cues_follow_sentences_and_pauses_and_fit_the_screen():
     words = "Dr Lee left Then lost came rain".split()
     assert cues("Dr. Lee left. “Then lost came, rain”", words, [1, 1.1, 1.2, 1.3, None, 1.4, 3601]) == [
         "Dr. Lee left.",
-        "“Then came,",
+        "“Then lost came,",
         "rain”",
     ]
     long = cues("several " * 60, ["several"] * 60, np.arange(1, 61) / 10)
@@ -258,6 +302,12 @@ def test_draw_shows_a_rows_words_and_phones(pnm, align, corpus, tmp_path):
     picture = (tmp_path / "a.svg").read_text()
     assert "<image" in picture
     assert all(f">{label}<" in picture for label, _, _ in intervals(rows[1]["words"] + rows[1]["phones"]))
+    made, _ = write_aligned(tmp_path / "made", [aligned_row("One -very two ~1 three.")])
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        pnm("draw", made, tmp_path / "made.svg", "--end", 3)
+    assert all(
+        f">{label}<" in (tmp_path / "made.svg").read_text() for label in ("not spoken: very", "untranscribed speech")
+    )
     moved = write_rows(tmp_path / "moved.jsonl", read_rows(output))
     assert "missing audio" in pnm("draw", moved, tmp_path / "a.png").stderr
     assert (

@@ -1,11 +1,13 @@
 """The formats that hold a whole corpus in one file: NIST's CTM and Lhotse's manifests."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from pnm_ray.alignment.export.recordings import Recording, Segment
+from pnm_ray.alignment.export.utterances import utterances
 
 if TYPE_CHECKING:
     from pnm_ray.audio.reader import AudioInfo
@@ -45,8 +47,15 @@ def lhotse_recording(recording: Recording, info: "AudioInfo") -> bytes:
 
 
 def lhotse_supervisions(recording: Recording, info: "AudioInfo") -> bytes:
-    items = (_supervision(recording, segment, info) for segment in recording.segments)
-    return b"".join(orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE) for item in items)
+    has_others = len(recording.segments) > 1
+    split = (
+        utterances(segment, has_others and segment.duration is None and not segment.offset)
+        for segment in recording.segments
+    )
+    parts = sorted(itertools.chain.from_iterable(split), key=lambda part: part.offset)
+    return b"".join(
+        orjson.dumps(_supervision(recording, part, info), option=orjson.OPT_APPEND_NEWLINE) for part in parts
+    )
 
 
 def _supervision(recording: Recording, segment: Segment, info: "AudioInfo") -> dict[str, Any]:

@@ -5,7 +5,7 @@ import itertools
 import re
 import sqlite3
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -22,8 +22,12 @@ _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECA
 _SCHEMA = """
     PRAGMA journal_mode = OFF;
     PRAGMA synchronous = OFF;
-    CREATE TABLE recordings (folded TEXT PRIMARY KEY, name TEXT, shared TEXT UNIQUE, source TEXT, info BLOB);
+    CREATE TABLE recordings (
+        folded TEXT PRIMARY KEY, name TEXT, shared TEXT UNIQUE, source TEXT, info BLOB, voice TEXT
+    );
     CREATE TABLE segments (number INTEGER PRIMARY KEY, id TEXT UNIQUE, name TEXT, start REAL, fields BLOB);
+    CREATE INDEX in_order ON segments (name, start);
+    CREATE INDEX by_name ON recordings (name);
 """
 
 # Given a recording's name and the audio that its row holds, returns its `source` and `info`.
@@ -39,6 +43,14 @@ class Segment(NamedTuple):
     duration: float | None
     channel: int | None
     alignment: Alignment
+    # Where each cue of a timed transcript starts in `text`.
+    cue_starts: Sequence[int] = ()
+
+    @property
+    def voice(self) -> str:
+        """Who speaks, as far as the row says."""
+        speaker = " ".join(self.labels.get("speaker", "").split())
+        return speaker or ("" if self.channel is None else f"channel {self.channel}")
 
     def timed_words(self) -> list[tuple[str, float, float, float]]:
         words = self.alignment.words
@@ -71,8 +83,8 @@ def _safe_character(character: str) -> str:
     return character if character in " -+@.,()" or unicodedata.category(character)[0] in "LMN" else "_"
 
 
-def _wanted_name(row: ResultRow) -> str:
-    name = row.labels.get("recording_id") or (None if row.is_segment else row.labels.get("id"))
+def wanted_name(row: ResultRow, is_shared: bool = False) -> str:
+    name = row.labels.get("recording_id") or (None if row.is_segment or is_shared else row.labels.get("id"))
     if name is None and row.clip and isinstance(row.clip.source, str):
         file = row.clip.name.rpartition("/")[2]
         name = (unquote(file) if row.clip.source.startswith("http") else file).rsplit(".", 1)[0]
@@ -95,11 +107,15 @@ class Recordings:
         self._database.close()
 
     def add(self, row: ResultRow, keep_embedded: KeepEmbedded) -> None:
-        """An aligned row. Its name depends only on the rows before it."""
+        """An aligned row. Its recording's name is final once all rows are in."""
         name, clip = self._recording_of(row, keep_embedded), row.clip
         assert row.alignment
         place = (clip.offset, clip.duration, clip.channel) if clip else (0.0, None, None)
-        fields = orjson.dumps((row.labels, row.text, *place, row.alignment), default=list)
+        own = [len(cue.text) + 1 for cue in row.cues if cue.speaker == row.labels.get("speaker")]
+        cue_starts = list(itertools.accumulate(own, initial=0))[:-1]
+        fields = orjson.dumps(
+            (row.labels, row.text, *place, row.alignment._replace(gaps=None), cue_starts), default=list
+        )
         usual = f"{name}-{row.number}" if row.is_segment else name
         unique = row.labels.get("id", usual.replace(" ", "_"))
         insert = "INSERT OR IGNORE INTO segments VALUES (?, ?, ?, ?, ?)"
@@ -107,19 +123,41 @@ class Recordings:
             unique += f"-{row.number}"
 
     def _recording_of(self, row: ResultRow, keep_embedded: KeepEmbedded) -> str:
+        """Segments of one recording share it, and so do whole rows of its different speakers or channels."""
         run, clip = self._database.execute, row.clip
-        shared = repr((row.labels.get("recording_id"), _source_key(clip))) if row.is_segment and clip else None
-        if shared and (found := run("SELECT name FROM recordings WHERE shared = ?", (shared,)).fetchone()):
-            return str(found[0])
-        name = _wanted_name(row)
-        while run("SELECT 1 FROM recordings WHERE folded = ?", (_folded(name),)).fetchone():
-            name += f"-{row.number}"
+        who = (row.labels.get("speaker"), clip and clip.channel)
+        voice = None if row.is_segment else repr(who)
+        may_share = row.is_segment or who != (None, None) or bool(row.cues)
+        shared = repr((row.labels.get("recording_id"), _source_key(clip))) if may_share and clip else None
+        if found := run("SELECT name, voice FROM recordings WHERE shared = ?", (shared,)).fetchone():
+            name, first_voice = found
+            if first_voice is None:
+                return str(name)
+            if first_voice != voice:
+                return self._name_after_file(name, row)
+            shared = None
+        name = self._free_name(wanted_name(row), row)
         source, info = None, None
         if clip:
             source, info = (clip.source, None) if isinstance(clip.source, str) else keep_embedded(name, clip)
-        values = (_folded(name), name, shared, source, orjson.dumps(info, default=list))
-        run("INSERT INTO recordings VALUES (?, ?, ?, ?, ?)", values)
+        values = (_folded(name), name, shared, source, orjson.dumps(info, default=list), voice)
+        run("INSERT INTO recordings VALUES (?, ?, ?, ?, ?, ?)", values)
         return name
+
+    def _free_name(self, name: str, row: ResultRow) -> str:
+        while self._database.execute("SELECT 1 FROM recordings WHERE folded = ?", (_folded(name),)).fetchone():
+            name += f"-{row.number}"
+        return name
+
+    def _name_after_file(self, old: str, row: ResultRow) -> str:
+        """A second voice joins a recording that had its first row's id as its name."""
+        wanted = wanted_name(row, is_shared=True)
+        is_file = row.clip and isinstance(row.clip.source, str)
+        new = self._free_name(wanted, row) if is_file and wanted != old else old
+        run = self._database.execute
+        run("UPDATE recordings SET folded = ?, name = ?, voice = NULL WHERE name = ?", (_folded(new), new, old))
+        run("UPDATE segments SET name = ? WHERE name = ?", (new, old))
+        return new
 
     def names(self) -> Iterator[tuple[int, str]]:
         """Each row's number, and its recording's name."""
@@ -128,8 +166,6 @@ class Recordings:
     def __iter__(self) -> Iterator[Recording]:
         """By name, each with its segments in order of time."""
         run = self._database.execute
-        run("CREATE INDEX IF NOT EXISTS in_order ON segments (name, start)")
-        run("CREATE INDEX IF NOT EXISTS by_name ON recordings (name)")
         columns = "name, source, info, id, fields"
         rows = run(f"SELECT {columns} FROM segments JOIN recordings USING (name) ORDER BY name, start, number")
         for (name, source, info), group in itertools.groupby(rows, lambda row: row[:3]):
@@ -142,6 +178,6 @@ def _folded(name: str) -> str:
 
 
 def _segment(unique: str, fields: bytes) -> Segment:
-    labels, text, offset, duration, channel, (words, phones, score, _) = orjson.loads(fields)
+    labels, text, offset, duration, channel, (words, phones, score, _), cue_starts = orjson.loads(fields)
     alignment = Alignment(list(map(Word._make, words)), list(map(Phone._make, phones)), score)
-    return Segment(unique, labels, text, offset, duration, channel, alignment)
+    return Segment(unique, labels, text, offset, duration, channel, alignment, cue_starts)

@@ -37,7 +37,7 @@ def refuse_losing_corrections(output: str, reads: Reads, overwrite: bool) -> Non
 
 def export(output: str, formats: Sequence[str], progress: Callable[[int, int], None] = lambda *_: None) -> Report:
     """With no `formats`, it only removes the exports of an output that has since been overwritten."""
-    results = Results.at(output)
+    results = Results(output)
     if not results.options or not results.summary:
         raise PnmError(f"{results.url} is no finished output of `pnm align`")
     folder = ExportFolder(output)

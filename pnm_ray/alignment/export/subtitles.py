@@ -1,20 +1,18 @@
 """SRT and WebVTT: the transcript as it was written, in cues of at most two lines."""
 
 import html
-import itertools
 import re
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pnm_ray.alignment.export.recordings import Recording, Segment
+from pnm_ray.alignment.export.utterances import heard_runs
+from pnm_ray.alignment.wording import as_written
 
 _LINE_COLUMNS = 42
 _MAX_CUE_SECONDS = 7.0
 _PAUSE_SECONDS = 0.8
-_SENTENCE_END = re.compile(r"[.!?…。！？][\"'”’»」)\s]*$")
-_ABBREVIATION = re.compile(r"\W*([A-Z]|(\w\.)+\w|Mrs?|Ms|Dr|St|Prof|Mme|Sra?|vs)\.\s*")
-_OPENERS = "“‘«„¿¡([「『（《"
 # SRT has no escapes, and players read these as tags. An invisible word joiner after them keeps them text.
 _SRT_MARKUP = re.compile(r"<(?=[/\w])|\{(?=\\|\w:)|--(?=>)")
 
@@ -23,6 +21,7 @@ class _Cue(NamedTuple):
     start: float
     end: float
     text: str
+    voice: str
 
 
 def srt(recording: Recording) -> str:
@@ -33,8 +32,12 @@ def srt(recording: Recording) -> str:
 
 
 def vtt(recording: Recording) -> str:
-    cues = (f"{_times(cue, '.')}\n{html.escape(cue.text, quote=False)}\n\n" for cue in _cues(recording))
-    return "WEBVTT\n\n" + "".join(cues)
+    has_voices = len({segment.voice for segment in recording.segments}) > 1
+    blocks = ["WEBVTT"]
+    for cue in _cues(recording):
+        voice = f"<v {html.escape(cue.voice, quote=False)}>" if has_voices and cue.voice else ""
+        blocks.append(f"{_times(cue, '.')}\n{voice}{html.escape(cue.text, quote=False)}")
+    return "\n\n".join(blocks) + "\n\n"
 
 
 def _times(cue: _Cue, point: str) -> str:
@@ -45,47 +48,43 @@ def _times(cue: _Cue, point: str) -> str:
     )
 
 
+def words_left_out(recording: Recording) -> int:
+    """Those of passages that the audio lacks, which have no time at which to show."""
+    rows = (segment.alignment.words for segment in recording.segments)
+    return sum(len(words) - sum(map(len, heard_runs(words))) for words in rows)
+
+
 def _cues(recording: Recording) -> list[_Cue]:
     cues = sorted(cue for segment in recording.segments for cue in _cues_of(segment))
     return [cue._replace(text=_wrapped(" ".join(cue.text.split()))) for cue in cues]
 
 
 def _cues_of(segment: Segment) -> Iterator[_Cue]:
-    cue, ended = None, False
+    """A word without a time is shown with its sentence."""
     words = segment.alignment.words
-    for (_, start, end, *_), piece in zip(words, _as_written([w.word for w in words], segment.text), strict=True):
-        if start is None or end is None:
-            continue
-        if cue and (
-            ended
-            or start - cue.end > _PAUSE_SECONDS
-            or end - cue.start > _MAX_CUE_SECONDS
-            or _columns((cue.text + piece).strip()) > 2 * _LINE_COLUMNS - 8
-        ):
-            yield cue
-            cue = None
-        cue = _Cue(cue.start, end, cue.text + piece) if cue else _Cue(start, end, piece)
-        ended = bool(_SENTENCE_END.search(piece)) and not _ABBREVIATION.fullmatch(piece)
-    if cue:
-        yield cue
-
-
-def _as_written(words: list[str], text: str) -> list[str]:
-    """`text` cut into a piece for each word, with its punctuation and spacing. An engine may have normalised it."""
-    for form in (text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFKC", text)):
-        cuts, end = [], 0
-        for word in words:
-            if (start := form.find(word, end)) < 0:
-                break
-            # What touches the word's start, or opens a quotation, belongs to it.
-            between = form[end:start]
-            before = between.rstrip(_OPENERS + " ")
-            spaced = re.match(r".*\s", before, re.DOTALL) if not between[-1:].isspace() else None
-            cuts.append(end + (spaced.end() if spaced else len(before)))
-            end = start + len(word)
-        else:
-            return [form[start:end] for start, end in itertools.pairwise([0, *cuts[1:], len(form)])] if words else []
-    return [f"{word} " for word in words]
+    written = as_written(words, segment.text)
+    for run in heard_runs(words):
+        cue, ended, waiting = None, False, ""
+        for index in run:
+            word, piece = words[index], waiting + written[index].piece
+            if word.start is None or word.end is None:
+                if cue and not ended:
+                    cue, ended = cue._replace(text=cue.text + piece), written[index].ends_sentence
+                else:
+                    waiting = piece
+                continue
+            if cue and (
+                ended
+                or word.start - cue.end > _PAUSE_SECONDS
+                or word.end - cue.start > _MAX_CUE_SECONDS
+                or _columns((cue.text + piece).strip()) > 2 * _LINE_COLUMNS - 8
+            ):
+                yield cue
+                cue = None
+            start, text = (cue.start, cue.text + piece) if cue else (word.start, piece)
+            cue, ended, waiting = _Cue(start, word.end, text, segment.voice), written[index].ends_sentence, ""
+        if cue:
+            yield cue._replace(text=cue.text + waiting)
 
 
 def _columns(text: str) -> int:

@@ -34,8 +34,7 @@ def _tiers(segments: list[Segment]) -> Iterator[tuple[str, list[Interval]]]:
     lanes: dict[str, list[tuple[list[Interval], list[Interval]]]] = {}
     for segment in segments:
         words = _with_length(word[:3] for word in segment.timed_words())
-        speaker = segment.labels.get("speaker") or ("" if segment.channel is None else f"channel {segment.channel}")
-        own = lanes.setdefault(" ".join(speaker.split()), [])
+        own = lanes.setdefault(segment.voice, [])
         lane = next((lane for lane in own if not (words and lane[0]) or lane[0][-1][2] <= words[0][1]), None)
         if lane is None:
             own.append(lane := ([], []))

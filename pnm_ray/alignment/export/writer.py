@@ -6,6 +6,7 @@ import io
 import itertools
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any
 
@@ -15,7 +16,7 @@ from pnm_ray import storage
 from pnm_ray.alignment.export import manifests
 from pnm_ray.alignment.export.folder import EMBEDDED_AUDIO, FILES_OF_A_RECORDING, FILES_OF_THE_CORPUS, ExportFolder
 from pnm_ray.alignment.export.recordings import Recording, Recordings
-from pnm_ray.alignment.export.subtitles import srt, vtt
+from pnm_ray.alignment.export.subtitles import srt, vtt, words_left_out
 from pnm_ray.alignment.export.textgrid import textgrid
 from pnm_ray.alignment.results import Results
 from pnm_ray.audio.clip import Clip, Samples, is_web
@@ -32,6 +33,8 @@ class ExportWriter:
         self._joined = [name for name in formats if not all(map(folder.has, FILES_OF_THE_CORPUS.get(name, ())))]
         self._reader = AudioReader(results.options["allow_private_urls"])
         self._left_out: list[str] = []
+        # By recording.
+        self._unshown_words: Counter[str] = Counter()
 
     def write(self, progress: Callable[[int, int], None]) -> list[str]:
         """Returns warnings."""
@@ -50,12 +53,19 @@ class ExportWriter:
                 self._write_batch(batch, sinks)
                 done += sum(len(recording.segments) for recording in batch)
                 progress(done, 2 * rows)
-        if not self._left_out:
-            return []
-        return [
-            f"lhotse lacks {len(self._left_out):,} recordings ({self._left_out[0]});"
-            " once they can be read, delete its folder and rerun"
-        ]
+        return list(self._warnings())
+
+    def _warnings(self) -> Iterator[str]:
+        if failed := self._results.summary["failed"]:
+            yield f"the exports lack the {failed:,} rows that failed"
+        if unshown := self._unshown_words:
+            name, most = unshown.most_common(1)[0]
+            yield f"the subtitles leave out {unshown.total():,} words that the audio lacks, {most:,} of them in {name}"
+        if self._left_out:
+            yield (
+                f"lhotse lacks {len(self._left_out):,} recordings ({self._left_out[0]});"
+                " once they can be read, delete its folder and rerun"
+            )
 
     def _open(self, file: str, stack: contextlib.ExitStack) -> IO[bytes]:
         # One of a format's two files may be there, and corrected.
@@ -69,6 +79,8 @@ class ExportWriter:
         infos = storage.map_io(self._info, batch, "s3://" if remote else "")
         self._folder.write(dict(itertools.chain.from_iterable(map(self._separate_files, batch, infos))))
         for recording, info in zip(batch, infos, strict=True):
+            if {"srt", "vtt"} & set(self._separate) and (count := words_left_out(recording)):
+                self._unshown_words[recording.name] = count
             if "ctm" in sinks:
                 sinks["ctm"][0].write(manifests.word_ctm(recording))
                 sinks["ctm"][1].write(manifests.phone_ctm(recording))

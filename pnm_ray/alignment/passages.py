@@ -1,0 +1,115 @@
+"""Rows whose transcript has times and speakers.
+
+The times only say where to listen. A row's cues are aligned in passages, each with some seconds of audio to spare
+and with the other speakers' words in between, so that a short reply is found at its place in the conversation.
+"""
+
+import bisect
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pnm_ray.alignment.inputs.cues import Cue, text_of
+from pnm_ray.alignment.records import Alignment, Gap, Phone, Word
+from pnm_ray.alignment.wording import places_of
+from pnm_ray.audio.clip import Clip
+from pnm_ray.errors import RowError
+
+# How far off a cue's times may be.
+_MARGIN_SECONDS = 10.0
+# Cues with a longer break between them are separate passages.
+_BREAK_SECONDS = 4 * _MARGIN_SECONDS
+# Subtitles and tiers overlap by this much where the voices do not.
+_OVERLAP_SECONDS = 0.3
+
+
+class Passage(NamedTuple):
+    clip: Clip
+    text: str
+    # For each of the row's own cues: its start and end in `text`, and its start in the row's text.
+    spans: list[tuple[int, int, int]]
+
+
+def split(clip: Clip, text: str, cues: Sequence[Cue], speaker: str | None) -> list[Passage]:
+    """Empty if the cues are not those of `text`, as when it was edited since."""
+    own = [cue for cue in cues if cue.speaker == speaker]
+    if not own or text_of(own) != text or clip.offset or clip.duration is not None:
+        return []
+    places = iter(itertools.accumulate((len(cue.text) + 1 for cue in own), initial=0))
+    others = _without_overlap([cue for cue in cues if cue.speaker != speaker], own)
+    passages = []
+    for run in _runs(own):
+        start, end = max(0.0, run[0].start - _MARGIN_SECONDS), max(cue.end for cue in run) + _MARGIN_SECONDS
+        heard = sorted(
+            [*run, *(cue for cue in others if start < cue.end and cue.start < end)], key=lambda cue: cue.start
+        )
+        starts = itertools.accumulate((len(cue.text) + 1 for cue in heard), initial=0)
+        spans = [
+            (at, at + len(cue.text), next(places))
+            for cue, at in zip(heard, starts, strict=False)
+            if cue.speaker == speaker
+        ]
+        window = dataclasses.replace(clip, offset=round(start, 2), duration=end - start, may_end_early=True)
+        passages.append(Passage(window, text_of(heard), spans))
+    return passages
+
+
+def _runs(cues: list[Cue]) -> Iterator[list[Cue]]:
+    run, reached = [cues[0]], cues[0].end
+    for cue in cues[1:]:
+        if cue.start - reached > _BREAK_SECONDS:
+            yield run
+            run = []
+        run.append(cue)
+        reached = max(reached, cue.end)
+    yield run
+
+
+def _without_overlap(others: list[Cue], own: list[Cue]) -> list[Cue]:
+    """An aligner follows one voice at a time, so a cue that is said during another is left out."""
+    starts = [cue.start for cue in own]
+    reached = list(itertools.accumulate((cue.end for cue in own), max))
+    kept: list[Cue] = []
+    for cue in others:
+        before = bisect.bisect_left(starts, cue.end - _OVERLAP_SECONDS)
+        taken = max(reached[before - 1] if before else 0.0, kept[-1].end if kept else 0.0)
+        if taken - cue.start <= _OVERLAP_SECONDS:
+            kept.append(cue)
+    return kept
+
+
+def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) -> Alignment | RowError:
+    """The row's own words, from outcomes whose times are the recording's. Other speakers' time is no gap."""
+    from pnm_ray.alignment.hmm.confidence import row_score
+
+    is_alone = len(passages) == 1 and sum(end - start + 1 for start, end, _ in passages[0].spans) > len(
+        passages[0].text
+    )
+    if is_alone or all(isinstance(outcome, RowError) for outcome in outcomes):
+        return outcomes[0]
+    words: list[Word] = []
+    phones: list[Phone] = []
+    gaps: list[Gap] = []
+    for passage, outcome in zip(passages, outcomes, strict=True):
+        found = _unheard(passage.text) if isinstance(outcome, RowError) else outcome
+        indices: dict[int | None, int] = {}
+        for index, (first, last) in enumerate(places_of(found.words, passage.text)):
+            start, end, place = passage.spans[max(0, bisect.bisect(passage.spans, (first + 1,)) - 1)]
+            if start <= first < end:
+                indices[index], shift = len(words), place - start
+                words.append(found.words[index]._replace(text_start=first + shift, text_end=min(last, end) + shift))
+        phones += [phone._replace(word=indices[phone.word]) for phone in found.phones if phone.word in indices]
+        gaps += found.gaps or ()
+    if not words:
+        return RowError("no words: the speaker's text has nothing that can be read")
+    return Alignment(words, phones, round(row_score(np.array([word.score for word in words])), 4), gaps)
+
+
+def _unheard(text: str) -> Alignment:
+    return Alignment(
+        [Word(found[0], None, None, 0.0, found[0], *found.span()) for found in re.finditer(r"\S+", text)], [], 0.0
+    )

@@ -1,0 +1,1 @@
+"""Aligned recordings as clips for training."""
