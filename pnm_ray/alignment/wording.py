@@ -38,7 +38,7 @@ def as_written(words: Sequence[Word], text: str) -> list[WrittenWord]:
         between = text[end:start]
         closing = between.rstrip(_OPENERS + " ")
         spaced = re.match(r".*\s", closing, re.DOTALL) if not between[-1:].isspace() else None
-        cuts.append(end + (spaced.end() if spaced else len(closing)))
+        cuts.append(start - len(between[spaced.end() if spaced else len(closing) :].lstrip()))
     written = []
     for word, (first, last), start, end in zip(words, places, cuts, [*cuts[1:], len(text)], strict=False):
         before, own, after = text[start:first], text[first:last] or f"{word.word} ", text[last:end]

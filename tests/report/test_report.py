@@ -87,7 +87,7 @@ def test_an_aligned_row_plays_with_its_words_lighting_up(browser, show, tmp_path
 
 def test_a_long_recording_shows_its_worst_places_and_its_clips_what_was_dropped(show, tmp_path):
     source, _ = write_aligned(tmp_path, [aligned_row(f"{'A b c d. _0.5 ' * 16} {SCRIPT} {'E f g h. _0.5 ' * 3}")])
-    assert show(source)("article bdi") == ["Row 1: book.wav, at 0:00:39"]
+    assert show(source)("article bdi") == ["Row 1: book.wav, at 0:00:40"]
     pnm_ray.segment(source, tmp_path / "clips")
     texts = show(tmp_path / "clips")
     assert texts("dd")[2] == "21" and texts(".reasons")[0].startswith("dropped: wrong word; 1 word not spoken")

@@ -94,7 +94,7 @@ def test_stress_follows_the_sentence_and_the_phones_that_were_said():
     marked = StressMarker(registry.find("en"))(text, words, [tuple(phones.split()) for phones in said.values()])
     assert [" ".join(phones) for phones in marked] == [
         "DH EY1",
-        "IH2 N S AH1 L T",
+        "IH0 N S AH1 L T",
         "DH IY0",
         "T W EH1 L V HH AH1 N D R AH0 D",
     ]

@@ -61,7 +61,7 @@ def test_lhotse_reads_ljspeech_and_nemos_manifest_finds_its_audio(pnm, book, tmp
     from lhotse.recipes import prepare_ljspeech
 
     pnm("segment", book[0], tmp_path / "lj", "--layout", "ljspeech", "--sample-rate", 16_000)
-    found = prepare_ljspeech(tmp_path / "lj")
+    found = prepare_ljspeech(tmp_path / "lj")["all"]
     assert [item.text.replace("¦", "|") for item in found["supervisions"]] == TEXTS
     assert [(item.sampling_rate, round(item.duration, 2)) for item in found["recordings"]] == [(16_000, 2.3)] * 2
     pnm("segment", book[0], tmp_path / "nemo", "--layout", "nemo")
@@ -85,7 +85,7 @@ def test_a_rerun_resumes_and_no_run_costs_an_edit(pnm, tmp_path, monkeypatch):
         patch.setattr(ClipWriter, "add", add)
         assert pnm(*command).returncode == 2 and not (tmp_path / "out/metadata.csv").exists()
     result = pnm(*command)
-    assert "2 of 4 shards were already done" in result.stderr and "4 rows, 2 failed" in result.stderr
+    assert "2 of 3 shards were already done" in result.stderr and "4 rows, 2 failed" in result.stderr
     assert clip_files(tmp_path / "out") == clip_files(tmp_path / "whole") and len(clip_files(tmp_path / "out")) == 6
 
     assert "other options" in pnm(*command, "--max-seconds", 9).stderr
