@@ -64,7 +64,8 @@ def find_column(schema: pa.Schema, chosen: str | None, usual: Sequence[str], fla
     nested = nested_fields(schema)
     if chosen and (found := match_column(pa.schema(nested), [chosen])):
         return found
-    names = schema.names + [field.name for field in nested if is_text(field.type)]
+    names = [name for name in schema.names if not name.startswith("__")]
+    names += [field.name for field in nested if is_text(field.type)]
     listing = ", ".join(map(repr, names[:40]))
     if chosen:
         raise PnmError(f"the input has no column {chosen!r}; its columns are {listing}")
@@ -78,4 +79,9 @@ def find_column(schema: pa.Schema, chosen: str | None, usual: Sequence[str], fla
 
 def text_values(table: pa.Table, name: str) -> pa.Array:
     """A column as one array of `pa.string()`, whichever way its source stored it."""
-    return column_at(table, name).cast(pa.string()).combine_chunks()
+    column = column_at(table, name)
+    if pa.types.is_nested(column.type):
+        inside = [field.name for field in nested_fields(pa.schema({name: column.type})) if is_text(field.type)]
+        way_out = f"name a field of it, such as {inside[0]}" if inside else "choose another column"
+        raise PnmError(f"the column {name!r} holds lists or objects, not text; {way_out}")
+    return column.cast(pa.string()).combine_chunks()

@@ -72,6 +72,10 @@ class ShoutStage(Stage):
         loud = [None if text == "refuse!" else text.upper() + self.suffix for text in texts]
         if self.task.fed:
             loud = ["here" if pid == os.getpid() else "elsewhere" for pid in table["feeder_pid"].to_pylist()]
+        loud = [
+            os.environ.get("PNM_GRANTED_GPUS") if text == "gpus?" else out
+            for text, out in zip(texts, loud, strict=True)
+        ]
         errors = ["refused: asked to" if text == "refuse!" else None for text in texts]
         return pa.table({"decoded": pa.array(loud, pa.string()), "error": pa.array(errors, pa.string())})
 

@@ -19,9 +19,9 @@ import ray
 import ray.data
 from ray.exceptions import RayError
 
-from pnm_ray import storage
+from pnm_ray import devices, storage
 from pnm_ray.cluster.session import can_have_gpus, connect, worker_slots
-from pnm_ray.cluster.shipping import AwsSettings, ShippedTask, not_shared, original_error
+from pnm_ray.cluster.shipping import ShippedTask, StoreAccess, not_shared, original_error
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.errors import PnmError
@@ -36,8 +36,8 @@ _FED_AHEAD = 4
 
 
 @ray.remote(max_retries=-1)
-def _call(aws: AwsSettings, function: Callable[[Any], Any], item: Any) -> Any:
-    aws.apply()
+def _call(access: StoreAccess, function: Callable[[Any], Any], item: Any) -> Any:
+    access.apply()
     try:
         return function(item)
     except FileNotFoundError as error:
@@ -50,9 +50,9 @@ def ordered_map(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterato
     if len(items) == 1:
         yield function(items[0])
         return
-    aws = AwsSettings()
+    access = StoreAccess()
     # Tasks that wait for a CPU would make an autoscaler start GPU nodes for them.
-    for reference in _ahead((_call.remote(aws, function, item) for item in items), max(1, worker_slots(1, 0) - 1)):
+    for reference in _ahead((_call.remote(access, function, item) for item in items), max(1, worker_slots(1, 0) - 1)):
         try:
             yield ray.get(reference)
         except RayError as error:
@@ -73,8 +73,9 @@ def _feeder(task: Task) -> Stage | None:
 
 
 @ray.remote(max_retries=1)
-def _feed_batch(aws: AwsSettings, task: Task, batch: pa.Table) -> pa.Table | None:
-    aws.apply()
+def _feed_batch(access: StoreAccess, task: Task, batch: pa.Table) -> pa.Table | None:
+    access.apply()
+    devices.grant(0)
     feeder = _feeder(task)
     return feeder(batch) if feeder else None
 
@@ -82,7 +83,7 @@ def _feed_batch(aws: AwsSettings, task: Task, batch: pa.Table) -> pa.Table | Non
 def _feed(task: Task, batches: Iterable[pa.Table]) -> Iterator[pa.Table | None]:
     # No CPU is reserved: the actor that waits for these tasks holds them, so they cannot be starved.
     submit = _feed_batch.options(num_cpus=0, scheduling_strategy=_this_node()).remote
-    for reference in _ahead((submit(AwsSettings(), task, batch) for batch in batches), _FED_AHEAD):
+    for reference in _ahead((submit(StoreAccess(), task, batch) for batch in batches), _FED_AHEAD):
         try:
             yield ray.get(reference)
         except RayError:
@@ -96,9 +97,11 @@ def _this_node() -> Any:
     return NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
 
 
-def limit_threads() -> None:
-    """Keep Arrow, and libraries that load later, to the CPUs that Ray gave this worker."""
-    threads = max(1, int(ray.get_runtime_context().get_assigned_resources().get("CPU", 1)))
+def keep_to_grant() -> None:
+    """Keep Arrow, and libraries that load later, to the CPUs and GPUs that Ray gave this worker."""
+    granted = ray.get_runtime_context().get_assigned_resources()
+    devices.grant(granted.get("GPU", 0))
+    threads = max(1, int(granted.get("CPU", 1)))
     pa.set_cpu_count(threads)
     os.environ["OMP_NUM_THREADS"] = str(threads)
 
@@ -110,7 +113,7 @@ class _ShardActor:
 
     def _start(self) -> ShardWorker:
         layout, shipped, output, remote_feeder = self._arguments
-        limit_threads()
+        keep_to_grant()
         task = shipped.unpack()
         if not storage.outlast_outage(lambda: storage.stat(output.job_url)):
             raise not_shared(output.url)
@@ -173,7 +176,7 @@ def shard_blocks(shards: list[Shard]) -> list[pa.Table]:
 
 @ray.remote(max_calls=1)
 def _try_out(layout: Layout, shipped: ShippedTask, output: Output, shard: Shard) -> None:
-    limit_threads()
+    keep_to_grant()
     task = shipped.unpack()
     if not storage.outlast_outage(lambda: storage.stat(output.job_url)):
         raise not_shared(output.url)

@@ -4,7 +4,7 @@ import pyarrow as pa
 import ray
 import ray.data
 
-from pnm_ray.cluster.data import actor_resources, limit_threads
+from pnm_ray.cluster.data import actor_resources, keep_to_grant
 from pnm_ray.cluster.shipping import ShippedTask
 from pnm_ray.run.api import with_source
 from pnm_ray.run.layout import Layout
@@ -17,7 +17,7 @@ _loaded: dict[Task, FedStage] = {}
 
 
 def _apply(batch: pa.Table, shipped: ShippedTask, prefix: str) -> pa.Table:
-    limit_threads()
+    keep_to_grant()
     layout = Layout.of(shipped.unpack(), batch.schema, prefix)
     if layout.task not in _loaded:
         _loaded.clear()

@@ -1,4 +1,4 @@
-"""What workers need from the driver, with which they may share no disk: the user's files and AWS settings."""
+"""What workers need from the driver, with which they may share no disk: the user's files and access to stores."""
 
 import dataclasses
 import os
@@ -60,7 +60,7 @@ class Parcel:
 
 
 @dataclass(frozen=True)
-class AwsSettings:
+class StoreAccess:
     """The driver's variables for S3 and the hub. They travel as an argument: Ray logs a runtime environment."""
 
     variables: dict[str, str] = dataclasses.field(default_factory=stores.settings_to_lend, repr=False)
@@ -73,14 +73,14 @@ class AwsSettings:
 class ShippedTask:
     task: Task
     parcels: dict[str, Parcel]
-    aws: AwsSettings
+    access: StoreAccess
 
     @classmethod
     def pack(cls, task: Task) -> "ShippedTask":
-        return cls(task, {name: Parcel.pack(path) for name, path in local_files(task).items()}, AwsSettings())
+        return cls(task, {name: Parcel.pack(path) for name, path in local_files(task).items()}, StoreAccess())
 
     def unpack(self) -> Task:
-        self.aws.apply()
+        self.access.apply()
         paths: dict[str, Any] = {name: str(parcel.unpack()) for name, parcel in self.parcels.items()}
         return dataclasses.replace(self.task, **paths) if paths else self.task
 

@@ -25,7 +25,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from pnm_ray import devices, storage
 from pnm_ray.cluster.session import can_have_gpus, worker_slots
-from pnm_ray.cluster.shipping import AwsSettings, Parcel, not_shared
+from pnm_ray.cluster.shipping import Parcel, StoreAccess, not_shared
 from pnm_ray.errors import PnmError
 from pnm_ray.faults import MachineFault
 from pnm_ray.run.options import RunOptions
@@ -76,13 +76,13 @@ class RayTrainExecutor:
 
     def fit(self, loop: Loop, config: Any, output: TrainOutput, files: Mapping[str, Path], on_report: OnReport) -> None:
         """Train to the end, restarting from the last checkpoint when a worker fails."""
-        parcels, aws = {name: Parcel.pack(path) for name, path in files.items()}, AwsSettings()
+        parcels, access = {name: Parcel.pack(path) for name, path in files.items()}, StoreAccess()
         workers, cpus, gpus = self.workers, self.cpus_each(), self.gpus
 
         def work(mailbox: Queue) -> None:
             import torch
 
-            aws.apply()
+            access.apply()
             pa.set_cpu_count(cpus)
             torch.set_num_threads(cpus)
             devices.grant(gpus)

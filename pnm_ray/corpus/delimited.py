@@ -92,13 +92,14 @@ def headerless_dialect(head: bytes, file_format: str) -> Dialect:
     return Dialect("\t" if file_format == "tsv" else ",", ("text",), False, True)
 
 
-def holds_tab_table(head: bytes, wanted: Sequence[str]) -> bool:
+def holds_table(head: bytes, wanted: Sequence[str]) -> bool:
     """Whether a text file is really a table, such as Excel's "Unicode text": it has a header, or tabs throughout."""
-    if b"\t" not in head[:4096]:
-        return False
-    rows = [line.strip().split("\t") for line in _first_lines(head)[1] if line.strip()]
+    lines = [line.strip() for line in _first_lines(head[: 1 << 16])[1] if line.strip()]
+    rows = [line.split("\t") for line in lines]
     keys = {column_key(name) for name in wanted}
-    if rows and len(rows[0]) > 1 and any(column_key(cell) in keys for cell in rows[0]):
+    # Prose has commas too, so with them only a first line of bare names counts.
+    names = re.split("[,;|]", lines[0]) if lines and re.fullmatch(r"[\w,;|]+", lines[0]) else []
+    if any(len(row) > 1 and keys.intersection(map(column_key, row)) for row in [names, *rows]):
         return True
     return len(rows) > 1 and len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows)
 

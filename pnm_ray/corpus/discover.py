@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from pnm_ray import storage, stores
 from pnm_ray.corpus import clutter
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import UNFINISHED_MARKER
 
 FORMATS = {
     "txt": "text",
@@ -26,7 +27,6 @@ FORMATS = {
     "tar": "tar",
 }
 COMPRESSIONS = {"gz": "gzip", "gzip": "gzip", "zst": "zstd", "zstd": "zstd", "bz2": "bz2", "xz": "xz"}
-UNFINISHED_MARKER = "_UNFINISHED"
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 

@@ -37,10 +37,12 @@ def table_rows(document: Any) -> list[dict[str, Any]] | None:
 def _keyed_rows(document: dict[str, dict[str, Any]]) -> list[dict[str, Any]] | None:
     """Either `{column: {index: value}}`, which is pandas' default, or `{id: {column: value}}`."""
     first = next(iter(document.values()))
-    same_keys = all(column.keys() == first.keys() for column in document.values())
-    if same_keys and (_names_columns(document) or all(key.isdigit() for key in first)):
-        rows = [{name: column[key] for name, column in document.items()} for key in first]
-        return _with_index(rows, list(first), "index")
+    keys = list(dict.fromkeys(key for column in document.values() for key in column))
+    same_keys = all(len(column) == len(keys) for column in document.values())
+    is_numbered = any(key.isdigit() for key in first)
+    if is_numbered or (same_keys and _names_columns(document)):
+        rows = [{name: column.get(key) for name, column in document.items()} for key in keys]
+        return _with_index(rows, keys, "index")
     if all(map(_names_columns, document.values())):
         return _with_index(list(document.values()), list(document), "index" if "id" in first else "id")
     return None

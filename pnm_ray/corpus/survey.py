@@ -179,7 +179,7 @@ def _scan_rows(piece_bytes: int, wanted: tuple[str, ...], span: Span) -> Iterato
 def _find_dialect(file: InputFile, head: bytes, wanted: tuple[str, ...]) -> tuple[delimited.Dialect, int] | None:
     """For a CSV or TSV table, its dialect and the offset of its first row."""
     file_format = file.format
-    if file_format == "text" and wanted and not file.format_given and delimited.holds_tab_table(head, wanted):
+    if file_format == "text" and wanted and not file.format_given and delimited.holds_table(head, wanted):
         file_format = "tsv"
     if file_format not in ("csv", "tsv"):
         return None

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, ClassVar
 
+from pnm_ray import devices
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.errors import PnmError
@@ -57,12 +58,14 @@ class LocalExecutor(Executor):
 
     def try_out(self, layout: Layout, output: Output, shard: Shard, options: RunOptions) -> None:
         self._worker = ShardWorker(layout, output)
-        self._worker.try_out(shard)
+        with devices.granted(options.gpus):
+            self._worker.try_out(shard)
 
     def run_shards(
         self, layout: Layout, output: Output, shards: list[Shard], options: RunOptions
     ) -> Generator[ShardResult, None, None]:
-        yield from map(self._worker.writing_to(output) if self._worker else ShardWorker(layout, output), shards)
+        with devices.granted(options.gpus):
+            yield from map(self._worker.writing_to(output) if self._worker else ShardWorker(layout, output), shards)
 
 
 def asked_for(options: RunOptions, cluster: Executor | None) -> Executor:

@@ -14,6 +14,7 @@ from typing import IO, Any
 import orjson
 import pyarrow as pa
 
+from pnm_ray import devices
 from pnm_ray.columns import TEXT_NAMES
 from pnm_ray.corpus import delimited, streams
 from pnm_ray.corpus.discover import InputFile, normal_encoding
@@ -68,11 +69,12 @@ def print_job(
         tables: Iterator[pa.Table] = (reader.read(shard.pieces) for shard in plan.shards)
     else:
         layout, tables = Layout.of(task, TEXT_SCHEMA, keeps_input=False), _read_lines(source, options)
-    processor, total = RowProcessor(layout, FedStage(layout.task)), Tally()
-    for rows in tables:
-        results, tally = processor(rows)
-        total.add(tally)
-        _print(layout.task, results, out, on_error)
+    with devices.granted(options.gpus):
+        processor, total = RowProcessor(layout, FedStage(layout.task)), Tally()
+        for rows in tables:
+            results, tally = processor(rows)
+            total.add(tally)
+            _print(layout.task, results, out, on_error)
     return summarise(task.name, total, time.monotonic() - started, total.rows, **details)
 
 
@@ -101,8 +103,8 @@ def _read_lines(stdin: IO[bytes], options: RunOptions) -> Iterator[pa.Table]:
         chunks = streams.transcode(chunks, options.encoding, _STDIN.name)
     head = next(chunks, b"")
     streams.check_not_wide(head, _STDIN.name)
-    if not options.input_format and delimited.holds_tab_table(head, TEXT_NAMES):
-        raise PnmError(f"{_STDIN.name} looks like a table; give --input-format tsv, or text to read whole lines")
+    if not options.input_format and delimited.holds_table(head, TEXT_NAMES):
+        raise PnmError(f"{_STDIN.name} looks like a table; give --input-format csv or tsv, or text to read whole lines")
     reader, line, held = ShardReader(TEXT_SCHEMA), 1, bytearray()
     for chunk in itertools.chain([head.removeprefix(codecs.BOM_UTF8)], chunks, [None]):
         held += chunk or b""

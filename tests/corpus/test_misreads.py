@@ -35,10 +35,12 @@ def test_a_headerless_file_among_others_is_named(tmp_path):
 def test_a_table_saved_as_text_is_read_as_a_table(rows_of):
     saved = "id\ttext\r\n1\tcafé au lait\r\n"
     assert inputs(rows_of("a.txt", saved.encode("utf-16"), encoding="utf-16")) == [{"id": "1", "text": "café au lait"}]
+    for variant in ("Report\t\n\t\n" + saved, saved.replace("\t", ";")):
+        assert inputs(rows_of("a.txt", variant)) == [{"id": "1", "text": "café au lait"}]
     assert len(rows_of("a.txt", saved, input_format="text")) == 2
     with pytest.raises(PnmError, match="--no-header"):
         rows_of("a.txt", "u1\thello\nu2\tworld\n")
-    assert len(rows_of("a.txt", "\tAn indent.\n\tA\ttab.\n")) == 2
+    assert len(rows_of("a.txt", "\tWell, text\n\tA\ttab.\n")) == 2
 
 
 @pytest.mark.parametrize("shard_mb", [None, 1e-5])
@@ -56,6 +58,11 @@ def test_nested_text_is_reached_by_its_path(rows_of, tmp_path, shard_mb):
 def test_a_label_is_not_taken_for_the_text(rows_of, row):
     with pytest.raises(PnmError, match="--text-column"):
         rows_of("a.jsonl", json.dumps(row))
+
+
+def test_a_text_column_of_objects_names_its_fields(rows_of):
+    with pytest.raises(PnmError, match=r"such as text\.en"):
+        rows_of("a.jsonl", '{"text": {"en": "hello"}}')
 
 
 @pytest.mark.parametrize("indent", [None, 2])
