@@ -3,6 +3,8 @@
 import pytest
 
 import pnm_ray
+from pnm_ray.lang.aloud import Reader
+from pnm_ray.lang.registry import find
 
 CASES = {
     "Elles veulent tous des glaces": "tus de",
@@ -41,3 +43,10 @@ def test_it_is_read_as_a_person_would(text):
 def test_a_liaison_does_not_depend_on_the_other_rows():
     texts = ["les amis", "les héros", "de temps en temps", "le temps en France", "avec nous autres", "nous avons"]
     assert pnm_ray.label(texts, language="fr") == [pnm_ray.label(text, language="fr") for text in texts]
+
+
+def test_an_aligner_may_choose_the_liaison_and_the_schwas():
+    tokens = Reader(find("fr"))(["Les amis ont une petite table"])[0]
+    forms = [["".join(variant) for variant in token.words[0].variants] for token in tokens]
+    assert forms[0] == ["lez", "le"] and forms[2] == ["ɔ̃", "ɔ̃t"]
+    assert forms[4] == ["pətit", "ptit"] and forms[5] == ["tabl", "tablə"]

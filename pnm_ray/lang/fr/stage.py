@@ -16,10 +16,11 @@ from pnm_ray.lang.fr.items import Item
 from pnm_ray.lang.fr.line import Line
 from pnm_ray.lang.fr.numerals import FrenchNormaliser
 from pnm_ray.lang.fr.tokens import cut
+from pnm_ray.lang.fr.variants import variants
 from pnm_ray.lang.fr.words import Pronouncer
 from pnm_ray.lang.labeller import Labeller
 from pnm_ray.lang.options import LabelOptions
-from pnm_ray.lang.readings import Reading
+from pnm_ray.lang.readings import Reading, Word
 from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.normaliser import NEVER
 from pnm_ray.text.pieces import EDGE, Cut, Numbering, Pieces
@@ -57,6 +58,9 @@ class FrenchLabeller(Labeller):
         # Each item is read once, in order, so its id is its reading's too.
         self._items.column(self.readings.ids)
         return ids
+
+    def variants(self, word: Word) -> Sequence[str]:
+        return [*variants(word), *filter(None, self.own.get(word.word, "").split("|"))]
 
     def items(self, texts: Sequence[str]) -> Iterator[list[Item]]:
         """Each text's tokens that have words."""
