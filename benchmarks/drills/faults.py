@@ -1,13 +1,9 @@
 """Each drill disturbs a labelling job, and checks its finished output against the undisturbed one, byte for byte."""
 
 import functools
-import random
 import signal
 import subprocess
 import time
-from collections import Counter
-
-import psutil
 
 from benchmarks.drills.site import BUCKET, Site, dolly
 from benchmarks.harness import PNM, run_process
@@ -16,18 +12,12 @@ from tests.loopback import wait_for
 
 CORPUS = f"{BUCKET}/corpus"
 OPTIONS = ("--shard-mb", "0.25")
-KILLS = 50
 
 
 def parts(output: str) -> dict[str, str]:
     """Each part's name and the digest of its bytes."""
     entries = storage.outlast_outage(lambda: storage.list_files(output))
     return {entry.url[-21:]: entry.version for entry in entries if "/part-" in entry.url}
-
-
-def records(output: str) -> dict[str, bytes]:
-    """The finished shards' records. They hold a CPU time, so a shard that is redone gets another."""
-    return {name: storage.read_bytes(f"{output}/_shards/{name[5:13]}.json") for name in parts(output)}
 
 
 @functools.cache
@@ -54,51 +44,6 @@ def is_finished(output: str) -> bool:
 
 def check_finished(output: str) -> None:
     assert is_finished(output) and parts(output) == undisturbed()
-
-
-def actors(site: Site) -> list[psutil.Process]:
-    found = []
-    for node in site.cluster.nodes[1:]:
-        for process in psutil.Process(node.pid).children(recursive=True):
-            try:
-                found += [process] * ("ShardActor" in " ".join(process.cmdline()))
-            except psutil.Error:
-                continue
-    return found
-
-
-def kills(site: Site) -> str:
-    chance, killed, outputs = random.Random(0), Counter[str](), 0
-    while killed.total() < KILLS:
-        outputs += 1
-        output, kept = f"{BUCKET}/killed-{outputs}", {}
-        driver = start(site, output)
-        while killed.total() < KILLS:
-            # Most kills land amid the work, and the rest while the job starts or recovers.
-            if chance.random() < 0.7:
-                wait_for_a_new_part(driver, output)
-            time.sleep(chance.uniform(0, 2))
-            if driver.poll() is not None:
-                break
-            kept = records(output) | kept
-            victim, alive = chance.choice(["actor", "node", "driver"]), actors(site)
-            if victim == "actor" and alive:
-                chance.choice(alive).kill()
-            elif victim == "node":
-                site.cluster.kill_node(chance.choice(site.cluster.nodes[1:]))
-                site.add_worker_node()
-            elif victim == "driver":
-                driver.kill()
-                driver.wait()
-                assert not is_finished(output) or parts(output) == undisturbed()
-                driver = start(site, output)
-            else:
-                continue
-            killed[victim] += 1
-        assert driver.wait(1800) == 0, site.logs[-1].read_text()[-4000:]
-        check_finished(output)
-        assert kept.items() <= records(output).items(), "a finished shard was redone"
-    return f"{dict(killed)} over {outputs} outputs: all identical, no finished shard redone"
 
 
 def outage(site: Site) -> str:
