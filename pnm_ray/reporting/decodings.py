@@ -19,7 +19,7 @@ from pnm_ray.reporting.options import ReportOptions
 from pnm_ray.reporting.page import Bars, Example, Examples, Histogram, Page, Span, Table
 from pnm_ray.task import ERROR
 
-_WORST_SHOWN, _CONFUSIONS_SHOWN, _MOST_WORDS_SHOWN = 30, 15, 300
+_WORST_SHOWN, _CONFUSIONS_SHOWN, _MOST_WORDS_SHOWN = 30, 12, 300
 _RATES = {"wer": "WER", "cer": "CER", "per": "PER", "exact_match": "rows exactly right"}
 _LEGEND = (("unspoken", "only in the reference"), ("added", "only in the decoded text"))
 

@@ -110,7 +110,7 @@ def excerpt(row: ResultRow, spans: list[tuple[float, Span]], stretch: Stretch, r
         example.reasons.append(f"cannot be played: {error}")
         return example
     peaks = np.array([np.abs(part).max(initial=0) for part in np.array_split(samples, _LEVELS)])
-    example.levels = (peaks / max(peaks.max(), 1e-4)).tolist()
+    example.levels = np.sqrt(peaks / max(peaks.max(), 1e-4)).tolist()
     example.audio, example.seconds = encode(samples, SAMPLE_RATE, "MP3"), len(samples) / SAMPLE_RATE
     return example
 

@@ -28,7 +28,7 @@ class Failures:
             self._examples = {reason: self._examples[reason] for reason in self._reasons}
 
     def facts(self) -> list[tuple[str, str]]:
-        return [(f"{self.rows:,}", "rows"), (f"{self._failed:,}", "rows failed")]
+        return [(f"{self.rows:,}", "rows"), (f"{self._failed:,}", "failed")]
 
     def sections(self) -> list[Section]:
         commonest = self._reasons.most_common(_MOST_REASONS)

@@ -1,6 +1,7 @@
 """The report on an output of `pnm label`."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -111,16 +112,25 @@ def _coverage(language: Language | None, symbols: Counter[str], form: str | None
 
 
 def _contexts(texts: pa.Array, words: set[str]) -> Iterator[tuple[str, str]]:
-    """Some text around each of the words that `texts` holds."""
-    folded = pc.replace_substring(pc.utf8_lower(texts), "’", "'")
+    """Some text around each of the words that `texts` holds, in any case and with or without accents."""
+    bare = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(texts), "NFD"), "[\u0300-\u036f]", "")
+    bare = pc.replace_substring(bare, "’", "'")
     for word in words:
-        escaped = re.escape(word).replace("'", "['’]")
+        wanted = unicodedata.normalize("NFD", _bare(word))
+        escaped = re.escape(_bare(word))
         # Only scripts with case set their words apart.
-        pattern = re.compile(rf"(?<![^\W\d]){escaped}(?![^\W\d])" if word.upper() != word.lower() else escaped, re.I)
-        rows = pc.indices_nonzero(pc.match_substring(folded, word.lower().replace("’", "'")))[:_ROWS_TRIED]
-        if found := next(filter(None, map(pattern.search, texts.take(rows).to_pylist())), None):
-            start, end = max(0, found.start() - _CONTEXT_CHARACTERS), found.end() + _CONTEXT_CHARACTERS
-            yield word, "…" * (start > 0) + found.string[start:end] + "…" * (end < len(found.string))
+        pattern = re.compile(rf"(?<![^\W\d]){escaped}(?![^\W\d])" if word.upper() != word.lower() else escaped)
+        for text in texts.take(pc.indices_nonzero(pc.match_substring(bare, wanted))[:_ROWS_TRIED]).to_pylist():
+            text = unicodedata.normalize("NFC", text)
+            if found := pattern.search(_bare(text)):
+                start, end = max(0, found.start() - _CONTEXT_CHARACTERS), found.end() + _CONTEXT_CHARACTERS
+                yield word, "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+                break
+
+
+def _bare(text: str) -> str:
+    accentless = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower()))
+    return unicodedata.normalize("NFC", accentless).replace("’", "'")
 
 
 def _guessed(counts: dict[str, int], sightings: dict[str, _Sighting], default: Language | None) -> list[Section]:

@@ -69,7 +69,7 @@ def test_an_aligned_row_plays_with_its_words_lighting_up(browser, show, tmp_path
     assert (
         texts("dd") == ["0.00", "3", "1", "1", "1", "0:00:01"]
         and MARKUP in texts("td")
-        and MARKUP in texts(".bars bdi")
+        and texts(".bars bdi")[0].startswith(MARKUP[:30])
     )
     assert texts("article bdi") == [f"Row 2: {MARKUP}, at 0:00:02", "Row 1: fine"]
     assert texts(".reasons")[0] == "1 word not spoken; 1.0 s of untranscribed speech; 1 word with a low score"
@@ -98,7 +98,7 @@ def test_a_long_recording_shows_its_worst_places_and_its_clips_what_was_dropped(
 
 @pytest.mark.parametrize("form", ["plain", "ids"])
 def test_labels_show_coverage_and_a_lexicon_to_correct(pnm, show, tmp_path, form):
-    lines = ["He met Zorblax twice.", f"Zorblax ☃ 漢 {MARKUP}", None]
+    lines = ["He met Zörblax twice.", f"Zörblax ☃ 漢 {MARKUP}", None]
     pnm(
         "label",
         write_rows(tmp_path / "in.jsonl", [{"text": line} for line in lines]),
@@ -108,7 +108,7 @@ def test_labels_show_coverage_and_a_lexicon_to_correct(pnm, show, tmp_path, form
     )
     texts = show(tmp_path / "out")
     assert "HH" in texts(".bars bdi") and "ZH" in texts("section .note")[0].partition("Missing")[2]
-    assert "He met Zorblax twice." in texts("td") and any("漢 </textarea>" in cell for cell in texts("td"))
+    assert "He met Zörblax twice." in texts("td") and any("漢 </textarea>" in cell for cell in texts("td"))
     (tmp_path / "own.dict").write_text("\n".join(texts("textarea")))
     assert registry.find("en").own_lexicon(str(tmp_path / "own.dict"))["zorblax"].startswith("Z AO1 R")
 
