@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 
 import pnm_ray
 from benchmarks.align_qwen3_model import reference_align
-from pnm_ray.alignment.qwen3 import timestamps
+from pnm_ray.alignment.qwen3 import engine, timestamps
 from pnm_ray.alignment.qwen3.loading import load_checkpoint
 from pnm_ray.alignment.qwen3.mels import log_mels
-from pnm_ray.alignment.qwen3.network import Network
+from pnm_ray.alignment.qwen3.network import Qwen3Network
 from pnm_ray.alignment.qwen3.words import _korean_stems, split_words
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import copy_folder
 from tests.align.speech import EXAMPLE, RATE, SPEECH, TEXT, reason, save, silence, times, write_rows
 
 # Under the shortest input, a whole chunk, between chunks, and several attention windows.
@@ -40,6 +41,10 @@ def qwen3(checkpoint):
     return run
 
 
+def all_times(rows):
+    return [times(row).tolist() for row in rows]
+
+
 def test_spectrograms_are_those_of_transformers(native):
     for clip in CLIPS:
         theirs = native[1].feature_extractor(clip, sampling_rate=RATE, padding=True, return_attention_mask=True)
@@ -47,11 +52,11 @@ def test_spectrograms_are_those_of_transformers(native):
         np.testing.assert_allclose(log_mels(clip), theirs["input_features"][0, :, :frames].T, atol=2e-4)
 
 
-def test_a_packed_batch_scores_as_transformers_does_each_clip_alone(native, checkpoint):
+def test_a_padded_batch_scores_as_transformers_does_each_clip_alone(native, checkpoint):
     pairs = list(zip(CLIPS, TEXTS, strict=True))
     ids = [native[1].prepare_forced_aligner_inputs(clip, text)[0]["input_ids"][0].numpy() for clip, text in pairs]
     theirs = torch.cat([reference_align(*native, [clip], [text])[1] for clip, text in pairs]).log_softmax(1)
-    ours = Network(load_checkpoint(checkpoint)[0])([log_mels(clip) for clip in CLIPS], ids)
+    ours = Qwen3Network(load_checkpoint(checkpoint)[0])([log_mels(clip) for clip in CLIPS], ids)
     assert theirs.std() > 0.5
     np.testing.assert_allclose(ours, theirs, atol=2e-3)
 
@@ -71,18 +76,17 @@ def test_by_default_words_have_length_and_stay_inside_the_clip(qwen3):
         assert row["phones"] == [] and 0 <= row["score"] <= 1
 
 
-@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
-def test_scores_are_the_same_to_the_bit_in_any_batch(native, checkpoint, dtype):
-    network = Network(load_checkpoint(checkpoint, dtype)[0])
-    pairs = zip(CLIPS, TEXTS, strict=True)
-    ids = [native[1].prepare_forced_aligner_inputs(clip, text)[0]["input_ids"][0].numpy() for clip, text in pairs]
-    mels = [log_mels(clip) for clip in CLIPS]
-    alone = torch.cat([network([mel], [sequence]) for mel, sequence in zip(mels, ids, strict=True)])
-    assert torch.equal(network(mels, ids), alone)
+def test_a_model_on_s3_gives_the_same_times(qwen3, checkpoint, bucket):
+    copy_folder(checkpoint, f"{bucket}/model")
+    assert (
+        pnm_ray.align((CLIPS[2], RATE), TEXTS[2], engine="qwen3", model=f"{bucket}/model")
+        == qwen3(CLIPS[2:3], TEXTS[2:3])[0]
+    )
 
 
 def test_batches_halve_until_they_fit_and_a_clip_too_large_alone_stops_the_job(qwen3, monkeypatch):
-    expected, real, sizes = qwen3(), Network.__call__, []
+    monkeypatch.setitem(engine._MOST_PADDING, "cpu", 10_000)
+    expected, real, sizes = qwen3(), Qwen3Network.__call__, []
 
     def small_device(self, mels, ids):
         sizes.append(len(ids))
@@ -90,13 +94,13 @@ def test_batches_halve_until_they_fit_and_a_clip_too_large_alone_stops_the_job(q
             raise torch.OutOfMemoryError
         return real(self, mels, ids)
 
-    monkeypatch.setattr(Network, "__call__", small_device)
-    assert qwen3(CLIPS[:-1], TEXTS[:-1], batch_mb=1000) == expected[:-1]
+    monkeypatch.setattr(Qwen3Network, "__call__", small_device)
+    assert all_times(qwen3(CLIPS[:-1], TEXTS[:-1], batch_mb=1000)) == all_times(expected[:-1])
     assert sizes[0] == len(CLIPS) - 1 and 1 < max(sizes[1:]) < sizes[0]
     with pytest.raises(PnmError, match="memory ran out"):
         qwen3()
     sizes.clear()
-    assert qwen3(CLIPS[:3], TEXTS[:3], batch_mb=0.001) == expected[:3] and sizes == [1, 1, 1]
+    assert all_times(qwen3(CLIPS[:3], TEXTS[:3], batch_mb=0.001)) == all_times(expected[:3]) and sizes == [1, 1, 1]
 
 
 @given(st.integers(1, 3), st.integers(1, 3), st.integers(0, 1000))

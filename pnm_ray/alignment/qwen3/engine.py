@@ -7,19 +7,23 @@ from typing import Any
 import numpy as np
 
 from pnm_ray.alignment.qwen3.feeder import Prepared
-from pnm_ray.alignment.qwen3.network import Network
+from pnm_ray.alignment.qwen3.network import Qwen3Network
 from pnm_ray.alignment.qwen3.timestamps import best_path, reference_repair, word_scores
 from pnm_ray.alignment.records import Alignment, Word
 from pnm_ray.errors import RowError
 from pnm_ray.faults import is_out_of_memory
 
+# Tokens of padding that cost as much as another batch would, for reading the weights or launching the kernels.
+_MOST_PADDING = {"cpu": 48, "cuda": 2048}
+
 
 class Qwen3Aligner:
     def __init__(self, model: Any, processor: Any, timestamps: str = "path", batch_mb: float = 2048) -> None:
-        self._network, self._processor, self._repairs = Network(model), processor, timestamps == "reference"
+        self._network, self._processor, self._repairs = Qwen3Network(model), processor, timestamps == "reference"
         self._audio_id, self._slot_id = model.config.audio_token_id, model.config.timestamp_token_id
         self._classes: int = model.num_labels
         self._class_seconds: float = processor.timestamp_segment_time / 1000
+        self._most_padding = _MOST_PADDING[model.device.type]
         self.batch_tokens = int(batch_mb * 2**20 / self._network.bytes_per_token())
 
     def align(self, clips: Sequence[Prepared | RowError]) -> list[Alignment | RowError]:
@@ -30,14 +34,16 @@ class Qwen3Aligner:
         ids = {index: self._token_ids(clip) for index, clip in ready.items()}
         waiting = sorted(ready, key=lambda index: -len(ids[index]))
         while waiting:
-            totals = np.cumsum([len(ids[index]) for index in waiting])
-            batch = waiting[: max(1, int(np.searchsorted(totals, self.batch_tokens, "right")))]
+            longest = len(ids[waiting[0]])
+            batch = waiting[: max(1, self.batch_tokens // longest)]
+            padding = itertools.accumulate(longest - len(ids[index]) for index in batch)
+            batch = batch[: sum(total <= self._most_padding for total in padding)]
             try:
                 aligned = self._run([ready[index] for index in batch], [ids[index] for index in batch])
             except (MemoryError, RuntimeError) as error:
                 if len(batch) == 1 or not is_out_of_memory(error):
                     raise
-                self.batch_tokens = int(totals[len(batch) - 1]) // 2
+                self.batch_tokens = len(batch) * longest // 2
                 continue
             outcomes |= zip(batch, aligned, strict=True)
             del waiting[: len(batch)]

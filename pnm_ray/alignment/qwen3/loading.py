@@ -1,4 +1,4 @@
-"""A Qwen3 aligner from the Hugging Face hub or a folder. Weights are safetensors, and no code is downloaded."""
+"""A Qwen3 aligner from the Hugging Face hub, a folder or S3. Weights are safetensors, and no code is downloaded."""
 
 from typing import Any
 
@@ -7,28 +7,33 @@ import transformers
 
 from pnm_ray.alignment.qwen3 import mels
 from pnm_ray.alignment.task import DEFAULT_CHECKPOINT
+from pnm_ray.devices import choose_device, fast_dtype
 from pnm_ray.errors import PnmError
+from pnm_ray.folders import on_disk
 from pnm_ray.llm.loading import SAFE_LOADING
 
 
-def choose_device(dtype: str = "auto") -> tuple[str, torch.dtype]:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    if dtype == "auto" and device == "cuda":
-        dtype = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
-    return device, getattr(torch, "float32" if dtype == "auto" else dtype)
-
-
 def load_checkpoint(name: str, dtype: str = "auto") -> tuple[Any, Any]:
-    """The model, on a GPU if there is one, and its processor."""
-    device, precision = choose_device(dtype)
+    """The model, on the worker's device, and its processor. `name` may be on S3."""
+    device = choose_device()
+    automatic = torch.float32 if device == "cpu" else fast_dtype(device, float16=True)
+    with on_disk(name) as source:
+        model, processor = _read(source, name, automatic if dtype == "auto" else getattr(torch, dtype))
+    try:
+        return model.to(device).eval(), processor
+    except torch.OutOfMemoryError:
+        raise PnmError(f"{name} does not fit in the GPU's free memory; give each worker more with --gpus") from None
+
+
+def _read(source: str, name: str, precision: torch.dtype) -> tuple[Any, Any]:
     transformers.logging.disable_progress_bar()
     try:
-        config = transformers.Qwen3ASRConfig.get_config_dict(name)[0]
+        config = transformers.Qwen3ASRConfig.get_config_dict(source)[0]
         if config.get("architectures") != ["Qwen3ASRForTokenClassification"]:
             raise PnmError(f"{name} is not a Qwen3 aligner in transformers' own format, as {DEFAULT_CHECKPOINT} is")
-        processor = transformers.Qwen3ASRProcessor.from_pretrained(name, trust_remote_code=False)
+        processor = transformers.Qwen3ASRProcessor.from_pretrained(source, trust_remote_code=False)
         model, report = transformers.Qwen3ASRForTokenClassification.from_pretrained(
-            name, dtype=precision, **SAFE_LOADING
+            source, dtype=precision, **SAFE_LOADING
         )
     except PnmError:
         raise
@@ -41,7 +46,4 @@ def load_checkpoint(name: str, dtype: str = "auto") -> tuple[Any, Any]:
     extractor = processor.feature_extractor
     if (extractor.feature_size, extractor.n_fft, extractor.hop_length) != (mels.BANDS, mels.WINDOW, mels.HOP):
         raise PnmError(f"{name} takes another spectrogram than {DEFAULT_CHECKPOINT}, which is the one that pnm makes")
-    try:
-        return model.to(device).eval(), processor
-    except torch.OutOfMemoryError:
-        raise PnmError(f"{name} does not fit in the GPU's free memory; give each worker more with --gpus") from None
+    return model, processor
