@@ -1,7 +1,7 @@
 """ARPABET, its ids and tokens, and the formats in which phones are written and read."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -47,6 +47,16 @@ TOKENS = (START_TOKEN, END_TOKEN, T2P_TOKEN, P2T_TOKEN, SILENCE_TOKEN, *PHONE_TO
 
 def strip_stress(phones: Iterable[str]) -> list[str]:
     return [UNSTRESSED[phone] for phone in phones]
+
+
+class _Symbols(dict[str, str]):
+    """Each phone as it is written, worked out when the phone is first met."""
+
+    def __init__(self, write: Callable[[str], str]) -> None:
+        self._write = write
+
+    def __missing__(self, phone: str) -> str:
+        return self.setdefault(phone, self._write(phone))
 
 
 @dataclass(frozen=True)
@@ -97,24 +107,31 @@ class Notation:
 
     @cached_property
     def _symbols(self) -> dict[str, str]:
-        return {phone: self._symbol(phone) + self.glue for phone in UNSTRESSED}
+        symbols = _Symbols(self._symbol)
+        symbols["\0"] = self.word_end + "\0"
+        return symbols
 
     def _symbol(self, phone: str) -> str:
-        bare = UNSTRESSED[phone]
-        if self.format == "plain":
-            return phone if self.stress else bare
-        if self.format == "ipa":
+        """With its glue. Punctuation is written as it is."""
+        bare = UNSTRESSED.get(phone) if self.arpabet else None
+        if bare is None:
+            symbol = phone if self.stress else unmarked(phone)
+        elif self.format == "plain":
+            symbol = phone if self.stress else bare
+        elif self.format == "ipa":
             mark = IPA_STRESS.get(phone[-1], "") if self.stress else ""
-            return mark + UNSTRESSED_IPA.get(phone, ARPABET_TO_IPA[bare])
-        return PHONE_TOKENS[bare] if self.format == "tokens" else chr(PHONE_IDS[bare])
+            symbol = mark + UNSTRESSED_IPA.get(phone, ARPABET_TO_IPA[bare])
+        else:
+            symbol = PHONE_TOKENS[bare] if self.format == "tokens" else chr(PHONE_IDS[bare])
+        return symbol and symbol + self.glue
 
     def symbols(self, phones: Iterable[str]) -> str:
         """One word's phones, each followed by the glue."""
-        if self.arpabet:
-            return "".join(map(self._symbols.__getitem__, phones))
-        text = " ".join(phones)
-        text = text if self.stress else unmarked(text)
-        return text and text + self.glue
+        return "".join(map(self._symbols.__getitem__, phones))
+
+    def ended_runs(self, words: Sequence[str]) -> str:
+        """The `run` of each word, followed by a NUL. A word is its phones with spaces between them."""
+        return self.symbols(" \0 ".join([*words, ""]).split())
 
     def run(self, words: Iterable[Iterable[str]]) -> str:
         """Words in a form that can be concatenated: each symbol has its glue, and each word its end."""

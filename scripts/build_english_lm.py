@@ -23,7 +23,6 @@ from pnm_ray.decoding.build_lm import Recipe, build_model
 from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.en.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
 from pnm_ray.lang.en.decoding.text import sentences
-from pnm_ray.lang.en.dictionary import DATA as LABEL_DATA
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.ngram.combine import from_frequencies, keep, mix, prune
 from pnm_ray.ngram.files import load_model, save_model
@@ -72,7 +71,7 @@ def word_frequencies(sphinx_words):
     import wordfreq
 
     spelling_list = (package_folder("symspellpy") / "frequency_dictionary_en_82_765.txt").read_text("utf-8-sig")
-    added = ENGLISH.own_lexicon(str(LABEL_DATA / "additions.dict"))
+    added = ENGLISH.own_lexicon(str(Path(__file__).parent / "english/additions.dict"))
     real = {*cmudict(), *added, *sphinx_words, *spelling_list.split()[::2]} - RESPELT.keys()
     found = wordfreq.get_frequency_dict("en", "large")
     frequencies = {

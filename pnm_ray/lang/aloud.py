@@ -26,6 +26,8 @@ class WrittenToken(NamedTuple):
     start: int
     end: int
     words: tuple[SpokenWord, ...]
+    # Whole other readings of the token, such as "twelve hundred" for 1,200.
+    others: tuple[tuple[SpokenWord, ...], ...] = ()
 
 
 class Reader:
@@ -34,6 +36,7 @@ class Reader:
         self._labeller = language.labeller(LabelOptions(lexicon=lexicon))
         self._stress = stress
         self._spoken = lru_cache(maxsize=1 << 16)(self._with_variants)
+        self._readings = lru_cache(maxsize=1 << 16)(self._every_reading)
 
     def __call__(self, texts: Sequence[str]) -> list[list[WrittenToken]]:
         rows: list[list[WrittenToken]] = []
@@ -42,16 +45,24 @@ class Reader:
             spans, offsets = pieces.spans().tolist(), pieces.offsets.tolist()
             for first, last in pairwise(offsets):
                 text = texts[len(rows)]
-                tokens: list[WrittenToken] = []
+                # Pieces that start at one place are one token.
+                tokens: dict[int, tuple[int, tuple[Word, ...]]] = {}
                 for reading, (start, end) in zip(readings[first:last], spans[first:last], strict=True):
-                    if not reading.words and not reading.skipped:
-                        continue
-                    words = tuple(map(self._spoken, reading.words))
-                    if tokens and tokens[-1].start == start:
-                        words = tokens.pop().words + words
-                    tokens.append(WrittenToken(text[start:end], start, end, words))
-                rows.append(tokens)
+                    if reading.words or reading.skipped:
+                        tokens[start] = end, (tokens[start][1] if start in tokens else ()) + reading.words
+                rows.append(
+                    [
+                        WrittenToken(text[start:end], start, end, *self._readings(text[start:end], words))
+                        for start, (end, words) in tokens.items()
+                    ]
+                )
         return rows
+
+    def _every_reading(
+        self, written: str, words: tuple[Word, ...]
+    ) -> tuple[tuple[SpokenWord, ...], tuple[tuple[SpokenWord, ...], ...]]:
+        others = self._labeller.other_readings(written, words) if words else ()
+        return tuple(map(self._spoken, words)), tuple(tuple(map(self._spoken, other)) for other in others)
 
     def _with_variants(self, word: Word) -> SpokenWord:
         variants = self._labeller.variants(word)

@@ -94,6 +94,8 @@ class Language:
             raise PnmError(f"{self.name} has no rules {options.rules!r}; choose from {', '.join(self.rule_sets)}")
         if options.format not in self.formats:
             raise PnmError(f"{self.name} has no format {options.format!r}; choose from {', '.join(self.formats)}")
+        if options.punctuation and options.format in ("tokens", "ids"):
+            raise PnmError(f"the {options.format} format has no punctuation; use --punctuation with plain or ipa")
         return Notation(
             format=options.format,
             stress=options.stress,

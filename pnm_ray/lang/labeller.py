@@ -14,16 +14,16 @@ from pnm_ray.buffers import string_parts
 from pnm_ray.errors import RowError
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.options import LabelOptions
+from pnm_ray.lang.punctuation import Marks, Punctuated, as_marks, find_marks
 from pnm_ray.lang.readings import LETTER, Reading, Readings, Word
-from pnm_ray.text.pieces import Cut, Pieces, Splitter
+from pnm_ray.text.pieces import Cut, Pieces
+from pnm_ray.text.splitter import PlainWords, Splitter
 
 # Working memory is some fifty times the text in hand, and more if all of it is new, so a large batch is done in slices.
 SLICE_BYTES = 1 << 20
 MAX_ROW_BYTES = 16 << 20
 # What has been learnt is forgotten past this estimate of its size, which keeps memory flat on a corpus of any size.
 MAX_CACHED_BYTES = 160 << 20
-# The measured cost of a chunk, of a piece or a reading, and of each character of a chunk.
-_CHUNK_BYTES, _KEY_BYTES, _CHARACTER_BYTES = 150, 200, 8
 
 
 @contextmanager
@@ -59,6 +59,10 @@ class Labeller(ABC):
     def read(self, keys: list[Any]) -> Sequence[Reading]:
         """The reading of each key: a piece's text for its usual reading, or `(text, mode)` from `vary`."""
 
+    def plain_words(self) -> PlainWords | None:
+        """The chunks that need not go to `cut`, which saves most of its time. Of `self`, only `own` is set yet."""
+        return None
+
     def choose(self, pieces: Pieces) -> np.ndarray:
         """The id of the reading at each position. By default it is the piece's usual one."""
         return pieces.values(self.readings.ids)
@@ -78,10 +82,24 @@ class Labeller(ABC):
         entry = word.source != LETTER and (self.own.get(word.word) or self.language.dictionary.get(word.word))
         return [word.phones, *(entry.split("|") if entry else ())]
 
+    def other_readings(self, written: str, words: Sequence[Word]) -> Sequence[tuple[Word, ...]]:
+        """The other words that may be said for a written token whose usual ones are `words`. An aligner chooses."""
+        return ()
+
     def __call__(self, texts: pa.Array, word_fields: Sequence[str] | None = None) -> pa.Table:
         """The columns of `pnm label`. Those of `word_fields` that the language lacks are null."""
         fields = self.language.word_fields if word_fields is None else word_fields
-        return pa.concat_tables([self.readings.columns(*found, self._counts, fields) for found in self.analyse(texts)])
+        return pa.concat_tables([self.columns(pieces, chosen, fields) for pieces, chosen in self.analyse(texts)])
+
+    def columns(self, pieces: Pieces, chosen: np.ndarray, word_fields: Sequence[str]) -> pa.Table:
+        if not self.options.punctuation:
+            return self.readings.columns(pieces, chosen, self._counts, word_fields)
+        marked = self._punctuated.ids(chosen, self.marks(pieces, chosen))
+        return self._punctuated.readings.columns(pieces, marked, self._counts, word_fields)
+
+    def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
+        """The punctuation that is kept. By default, a mark is a piece's own text."""
+        return find_marks(pieces, self.readings, chosen, as_marks)
 
     def analyse(self, texts: pa.Array) -> Iterator[tuple[Pieces, np.ndarray]]:
         """For each slice of `texts`, its pieces and their readings' ids, which hold until the next slice."""
@@ -95,24 +113,20 @@ class Labeller(ABC):
                 self.forget()
                 # The caches refer to themselves, so only the collector frees them, and it seldom looks at old objects.
                 gc.collect()
-            chunks = self._split.chunks.keys
-            known = len(chunks)
             try:
                 with _collector_paused():
                     pieces = self.split(texts[start:end])
+                    pieces.texts = texts[start:end]
                     chosen = self.choose(pieces)
             except Exception:
                 # The piece at fault would be read again, and fail again, with every later batch.
                 self.forget()
                 raise
-            self._characters += sum(map(len, chunks[known:]))
             yield pieces, chosen
 
     def cached_bytes(self) -> int:
         """About how much memory the chunks, pieces and readings that have been learnt take."""
-        keys = len(self._split.vocabulary.keys) + len(self.readings.all)
-        chunks = len(self._split.chunks.keys) * _CHUNK_BYTES + self._characters * _CHARACTER_BYTES
-        return chunks + keys * _KEY_BYTES + self.readings.nbytes
+        return self._split.nbytes + self.readings.nbytes + self._punctuated.readings.nbytes
 
     def take_counts(self) -> dict[str, Counter[str]]:
         counts, self._counts = self._counts, {name: Counter() for name in self._counts}
@@ -123,7 +137,8 @@ class Labeller(ABC):
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        self._split = Splitter(self.cut, self.spaces_only)
-        self._characters = 0
+        self._split = Splitter(self.cut, self.spaces_only, self.plain_words())
+        notation = self.language.notation(self.options)
         fields = self.language.word_fields if self.options.words else None
-        self.readings = Readings(self.language.notation(self.options), fields, self.read)
+        self.readings = Readings(notation, fields, self.read)
+        self._punctuated = Punctuated(self.readings, notation, fields)

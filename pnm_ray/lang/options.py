@@ -25,4 +25,5 @@ class LabelOptions:
     start_end: Annotated[bool, Option("In the tokens format, write the start and end tokens.")] = True
     silence: Annotated[bool, Option("Write a silence between words.")] = True
     stress: Annotated[bool, Option("Keep stress marks.")] = False
+    punctuation: Annotated[bool, Option("Keep punctuation, as words of its own.")] = False
     lexicon: Annotated[str | None, Option("Your own pronunciations, in CMUdict or MFA format.")] = None

@@ -1,26 +1,31 @@
 """What each distinct piece is read as, stored so that a batch's columns are made with a few array operations."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from pnm_ray.buffers import int_array, string_array, string_parts, strings_of
 from pnm_ray.phones import Notation
 from pnm_ray.task import ERROR
-from pnm_ray.text.arrays import Growing, Spans, Strings, offsets_of
+from pnm_ray.text.arrays import Columns, Growing, Spans, Strings, offsets_of
 from pnm_ray.text.pieces import Numbering, Pieces
 
 # Values of a word's `source`. The summary lists the words that a model guessed.
 LEXICON, DICTIONARY, HOMOGRAPH, LETTER, MODEL = "lexicon", "dictionary", "homograph", "letter", "model"
+PUNCTUATION = "punctuation"
 
 _SKIPS, _FAILS, _GUESSES = 1, 2, 4
-# Readings share most of their words, so a word costs little more than a reference.
-_WORD_BYTES = 16
+# The measured cost of a reading with a word of its own, and of each reference to a word.
+_READING_BYTES, _WORD_BYTES = 350, 16
 
 
 class Word(NamedTuple):
@@ -39,12 +44,23 @@ class Reading(NamedTuple):
     skipped: tuple[str, ...] = ()
     error: str | None = None
 
-    def flags(self) -> int:
-        flags = _SKIPS * bool(self.skipped) | _FAILS * bool(self.error)
-        for word in self.words:
-            if word.source == MODEL:
-                return flags | _GUESSES
-        return flags
+
+def _field(records: Iterable[tuple[Any, ...]], index: int) -> Iterator[Any]:
+    return map(itemgetter(index), records)
+
+
+def _truths(values: Iterable[object]) -> np.ndarray:
+    return np.frombuffer(bytes(map(bool, values)), np.uint8)
+
+
+def words_of(words: Iterable[str], phones: Iterable[str], source: str) -> list[Word]:
+    """Many words at once, at a third of the cost of making each."""
+    return list(map(partial(tuple.__new__, Word), zip(words, phones, repeat(source), repeat(()), strict=False)))
+
+
+def one_word_each(words: Iterable[Word]) -> list[Reading]:
+    """A reading for each word, at a third of the cost of making each."""
+    return list(map(partial(tuple.__new__, Reading), zip(zip(words), repeat(()), repeat(None), strict=False)))
 
 
 def word_type(extra_fields: Sequence[str]) -> pa.DataType:
@@ -66,6 +82,7 @@ class Readings:
         self._word_notation = replace(notation, format="ipa" if notation.format == "ipa" else "plain")
         self._read = read
         self._keys = Numbering()
+        self._columns = Columns(self.all)
         self._runs = Strings()
         self._flags = Growing(np.uint8)
         self._word_spans = Spans()
@@ -77,20 +94,34 @@ class Readings:
 
     @property
     def nbytes(self) -> int:
-        """About how much memory the readings' words take. A long number has dozens."""
+        """About how much memory the readings take. A long number has dozens of words."""
         written = sum(strings.nbytes for strings in (self._runs, *self._word_fields.values()))
-        return written + int(self._word_spans.values[-1]) * _WORD_BYTES
+        return written + len(self.all) * _READING_BYTES + int(self._word_spans.values[-1]) * _WORD_BYTES
+
+    def column(self, describe: Callable[[list[Reading]], ArrayLike]) -> np.ndarray:
+        """`describe(readings)` for every reading, indexed by id. Each is described once, so pass the same function."""
+        return self._columns(describe)
+
+    def word_counts(self, chosen: np.ndarray) -> np.ndarray:
+        return self._word_spans.lengths(chosen)
+
+    def are_silent(self, chosen: np.ndarray) -> np.ndarray:
+        """Which readings neither say nor skip anything."""
+        return (self.word_counts(chosen) == 0) & (self._flags.values.take(chosen) == 0)
 
     def _learn(self, keys: list[Any]) -> None:
-        found = iter(self._read([key for key in keys if key != ""]))
-        readings = [Reading() if key == "" else next(found) for key in keys]
-        run = self._notation.run
-        self._runs.extend([run([word.phones.split() for word in reading.words]) for reading in readings])
-        self._flags.extend([reading.flags() for reading in readings])
-        self._word_spans.add([len(reading.words) for reading in readings])
+        readings = list(self._read([key for key in keys if key != ""]))
+        if len(readings) < len(keys):
+            readings.insert(keys.index(""), Reading())
+        counts = np.fromiter(map(len, _field(readings, 0)), np.int32, len(readings))
+        words: list[Word] = list(chain.from_iterable(_field(readings, 0)))
+        guesses = np.diff(offsets_of(_truths(map(MODEL.__eq__, _field(words, 2))))[offsets_of(counts)])
+        skips, fails = _truths(_field(readings, 1)), _truths(_field(readings, 2))
+        self._runs.extend_ended(self._notation.ended_runs(list(_field(words, 1))), counts)
+        self._flags.extend(_SKIPS * skips | _FAILS * fails | _GUESSES * (guesses > 0))
+        self._word_spans.add(counts)
         self.all += readings
         if self._word_fields:
-            words = [word for reading in readings for word in reading.words]
             shown = self._word_notation.symbols
             rows = [(word.word, shown(word.phones.split())[:-1], word.source, *word.extras) for word in words]
             for index, strings in enumerate(self._word_fields.values()):
@@ -136,7 +167,7 @@ class Readings:
             return pa.ListArray.from_arrays(int_array(row_ids), int_array(ids))
         if any(notation.frame):
             opening, closing, empty, nothing = strings_of([*notation.frame, ""])
-            words = int_array(np.diff(offsets_of(self._word_spans.lengths(chosen))[offsets]))
+            words = int_array(np.diff(offsets_of(self.word_counts(chosen))[offsets]))
             lines = pc.if_else(
                 words.cast(pa.bool_()), pc.binary_join_element_wise(opening, lines, closing, nothing), empty
             )

@@ -1,6 +1,7 @@
 """Append-only arrays, and the index arithmetic of lists stored end to end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,23 @@ class Growing:
     @property
     def nbytes(self) -> int:
         return self._store.nbytes
+
+
+class Columns:
+    """What functions say of each item of a growing list."""
+
+    def __init__(self, items: list[Any]) -> None:
+        self._items = items
+        self._columns: dict[Callable[..., ArrayLike], Growing] = {}
+
+    def __call__(self, describe: Callable[[list[Any]], ArrayLike]) -> np.ndarray:
+        column = self._columns.get(describe)
+        done = 0 if column is None else len(column.values)
+        if column is None or done < len(self._items):
+            rows = np.asarray(describe(self._items[done:]))
+            column = self._columns.setdefault(describe, Growing(rows.dtype, *rows.shape[1:]))
+            column.extend(rows)
+        return column.values
 
 
 class Spans(Growing):
@@ -62,6 +80,14 @@ class Strings:
         encoded = [string.encode() for string in strings]
         self._spans.add([len(item) for item in encoded])
         self._data.extend(np.frombuffer(b"".join(encoded), np.uint8))
+
+    def extend_ended(self, text: str, counts: np.ndarray) -> None:
+        """Add strings that are each made of the next `counts` parts of `text`. A NUL ends each part, and is dropped."""
+        data = np.frombuffer(text.encode(), np.uint8)
+        nuls = np.flatnonzero(data == 0)
+        ends = np.concatenate([[0], nuls - np.arange(len(nuls))])
+        self._spans.add(np.diff(ends[offsets_of(counts)]))
+        self._data.extend(np.frombuffer(data.tobytes().replace(b"\0", b""), np.uint8))
 
     @property
     def nbytes(self) -> int:

@@ -14,7 +14,8 @@ from pnm_ray.lang.en.spoken.homographs import NEAR, SLOTS, Words
 from pnm_ray.lang.en.spoken.scanner import Scanner, split_key
 from pnm_ray.lang.en.tagger import tagger
 from pnm_ray.lexicon.shipped import pack_lines
-from pnm_ray.text.pieces import Pieces, Splitter
+from pnm_ray.text.pieces import Pieces
+from pnm_ray.text.splitter import Splitter
 
 VECTOR_SOURCE = "google-bert/bert-base-uncased"
 PRETRAINED, WIDTH, HIDDEN, SENSES = 128, 32, 128, 64

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from pnm_ray.errors import PnmError
 from pnm_ray.inventory import ARPABET_INVENTORY
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.options import LabelOptions
@@ -25,6 +26,8 @@ class English(Language):
     seconds_per_megabyte = 0.05
 
     def notation(self, options: LabelOptions) -> Notation:
+        if options.punctuation and options.rules != "spoken":
+            raise PnmError(f"the {options.rules} rules reproduce labels that have no punctuation; leave out --rules")
         return replace(super().notation(options), final_silence=options.rules == "b2t")
 
     def labeller(self, options: LabelOptions) -> "Labeller":
@@ -38,9 +41,9 @@ class English(Language):
 
     @cached_property
     def dictionary(self) -> Mapping[str, str]:
-        from pnm_ray.lang.en.dictionary import cmudict
+        from pnm_ray.lang.en.dictionary import current_dictionary
 
-        return cmudict()
+        return current_dictionary()
 
 
 ENGLISH = English()

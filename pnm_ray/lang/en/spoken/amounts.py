@@ -2,9 +2,9 @@
 
 import re
 
-from pnm_ray.lang.en.numbers import MAX_DIGITS, ONES, cardinal, in_pairs, to_ordinal
+from pnm_ray.lang.en.numbers import MAX_DIGITS, ONES, SCALES, TENS, cardinal, in_pairs, to_ordinal
 from pnm_ray.lang.en.spoken.characters import SUPERSCRIPTS
-from pnm_ray.lang.en.spoken.tables import CURRENCIES, MONTHS, unit_name
+from pnm_ray.lang.en.spoken.tables import CURRENCIES, MONTH_NAMES, MONTHS, unit_name
 from pnm_ray.text import roman
 
 # A longer run of digits with no commas is an identifier, unless it is round.
@@ -15,8 +15,20 @@ _DIGIT_RUNS = re.compile("[0-9]+")
 ROMAN = re.compile(roman.ROMAN)
 
 
+_BELOW_HUNDRED = "|".join([form for name in (*ONES[1:], *TENS[2:]) for form in (name, to_ordinal(name))])
+_SMALL = rf"(?:{_BELOW_HUNDRED})\b"
+_LARGE = rf"(?:{'|'.join(SCALES[1:])})"
+_BEFORE_AND = re.compile(rf"hundred (?={_SMALL})|{_LARGE} (?={_SMALL}(?: {_SMALL})?(?! {_SMALL}| hundred| {_LARGE}))")
+_TIME_UNITS = {"d": "day", "h": "hour", "m": "minute", "s": "second", "w": "week", "y": "year"}
+
+
 def _name(number: int) -> str:
     return cardinal(number).translate(_PLAIN)
+
+
+def with_and(said: str) -> str:
+    """Numbers as the British say them: one hundred and five, two thousand and six."""
+    return _BEFORE_AND.sub(r"\g<0>and ", said)
 
 
 def _counted(count: int, one: str, many: str) -> str:
@@ -103,8 +115,8 @@ def out_of(text: str) -> str:
     return " out of ".join(map(amount, _DIGIT_RUNS.findall(text)))
 
 
-def money(text: str, sign: str, attributive: bool = False) -> str:
-    """An `attributive` amount stands before a noun: a five dollar bill."""
+def money(text: str, sign: str, attributive: bool = False, terse: bool = False) -> str:
+    """An `attributive` amount stands before a noun: a five dollar bill. A `terse` one is: five pounds fifty."""
     currency = CURRENCIES[sign]
     if attributive:
         currency = currency._replace(many=currency.one, cents=currency.one_cent)
@@ -114,6 +126,8 @@ def money(text: str, sign: str, attributive: bool = False) -> str:
         return f"{amount(text)} {currency.many}"
     major, minor = int(whole or "0"), int(cents.ljust(2, "0"))
     parts = [_counted(major, currency.one, currency.many)] if major or not minor else []
+    if major and minor >= 10 and terse:
+        return f"{parts[0]} {_name(minor)}"
     if minor:
         parts.append(_counted(minor, currency.one_cent, currency.cents))
     return " and ".join(parts)
@@ -161,14 +175,37 @@ def power(text: str) -> str:
     )
 
 
-def date(text: str) -> str:
-    """A date in figures. The month comes first, as in the United States, unless that is impossible."""
-    parts = _DIGIT_RUNS.findall(text)
-    month, day, *years = (*parts[1:], parts[0]) if len(parts[0]) == 4 else parts
-    said = "".join(map(year, years))
-    if int(month) > 12:
-        return f"the {ordinal(month)} of {MONTHS[int(day) - 1]} {said}"
-    return f"{MONTHS[int(month) - 1]} {ordinal(day)} {said}"
+def date(text: str, day_first: bool = False) -> str:
+    """A date in figures has its month first, as in the United States, or its day, unless that is impossible."""
+    parts = re.findall("[0-9]+|[A-Za-z]{3,}", text)
+    if len(parts[0]) == 4 and parts[0].isdigit():
+        month, day, *years = *parts[1:], parts[0]
+    else:
+        month, day, *years = parts
+        if day.isalpha() or (month.isdigit() and (int(month) > 12 or (day_first and int(day) <= 12))):
+            month, day, day_first = day, month, True
+    name, said = MONTH_NAMES.get(month.lower()) or MONTHS[int(month) - 1], "".join(map(year, years))
+    return f"the {ordinal(day)} of {name} {said}" if day_first else f"{name} {ordinal(day)} {said}"
+
+
+def time_unit(text: str, many: bool = True) -> str:
+    return _TIME_UNITS[text[0].lower()] + "s" * many
+
+
+def duration(text: str) -> str:
+    """30s, or 2h15m."""
+    parts = re.findall("([0-9.]+)'?([A-Za-z]+)", text)
+    return " ".join([f"{amount(count)} {time_unit(name, count.lstrip('0') != '1')}" for count, name in parts])
+
+
+def scientific(text: str) -> str:
+    size, _, exponent = text.lower().partition("e")
+    sign = "minus " * (exponent[0] in "-−")
+    return f"{amount(size)} times ten to the power of {sign}{amount(exponent.lstrip('+-−'))}"
+
+
+def resolution(text: str) -> str:
+    return " by ".join(map(year, _DIGIT_RUNS.findall(text)))
 
 
 def clock(text: str) -> str:

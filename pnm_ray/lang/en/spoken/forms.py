@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from pnm_ray.lang.en.spoken import amounts, tables
 from pnm_ray.lang.en.spoken.scanner import split_key
@@ -32,6 +33,10 @@ _BY_KIND: dict[str, Form] = {
     "plural": amounts.plural,
     "fraction": amounts.fraction,
     "date": amounts.date,
+    "duration": amounts.duration,
+    "scientific": amounts.scientific,
+    "resolution": amounts.resolution,
+    "roman": _roman(amounts.amount),
     "time": amounts.time,
     "ratio": amounts.ratio,
     "phone": amounts.phone,
@@ -57,7 +62,10 @@ _FORMS: dict[str, Form] = {
     "out_of": amounts.out_of,
     "and_fraction": amounts.fraction_after_whole,
     "power": amounts.power,
-    "roman": _roman(amounts.amount),
+    "day": amounts.ordinal,
+    "time_unit": partial(amounts.time_unit, many=False),
+    "lasting": lambda text: amounts.duration(text).removesuffix("s"),
+    "time_units": amounts.time_unit,
     "roman_ordinal": _roman(amounts.ordinal),
     "unit": lambda text: amounts.unit(text, many=False),
     "units": lambda text: amounts.unit(text, many=True),
@@ -70,7 +78,11 @@ _FORMS: dict[str, Form] = {
     "before_number": _from(tables.BEFORE_NUMBERS),
     "state": tables.STATES.__getitem__,
 }
-# These take the currency sign too, which is the pattern's partner.
+_BRITISH_FORMS: dict[str, Form] = {
+    "date": partial(amounts.date, day_first=True),
+    "day": lambda text: "the " + amounts.ordinal(text),
+}
+# These take the pattern's partner too, which is a currency sign.
 _MONEY_FORMS: dict[str, Callable[[str, str], str]] = {
     "money": amounts.money,
     "price": lambda text, sign: amounts.money(text, sign, attributive=True),
@@ -80,19 +92,25 @@ _MONEY_FORMS: dict[str, Callable[[str, str], str]] = {
 
 
 class Forms:
-    def __init__(self, speller: Speller) -> None:
-        self._usual = _BY_KIND | {"word": speller.word, "affix": speller.affix, "address": speller.address}
-        self._forms = self._usual | _FORMS | {"shouted": speller.shouted}
+    def __init__(self, speller: Speller, british: bool = False) -> None:
+        self._british = british
+        spelt = {"word": speller.word, "affix": speller.affix, "address": speller.address}
+        spelt |= dict.fromkeys(("fragment", "stutter"), speller.fragment)
+        self._forms = _BY_KIND | spelt | _FORMS | {"shouted": speller.shouted} | (_BRITISH_FORMS if british else {})
+        self._usual = {kind: self._forms[kind] for kind in _BY_KIND | spelt} | {"unit": _BY_KIND["unit"]}
+        self._with_partner = _MONEY_FORMS | {"begun": speller.begun, "money": partial(amounts.money, terse=british)}
 
     def usual(self, key: str) -> str:
         kind, text = split_key(key)
-        return self._usual[kind](text)
+        said = self._usual[kind](text)
+        return amounts.with_and(said) if self._british and kind not in ("word", "phone", "series") else said
 
     def by_rule(self, key: str, reading: str, partner: str) -> str:
-        text, sign = split_key(key)[1], split_key(partner)[1]
+        text, other = split_key(key)[1], split_key(partner)[1]
 
         def fill(field: re.Match[str]) -> str:
             name = field[1]
-            return _MONEY_FORMS[name](text, sign) if name in _MONEY_FORMS else self._forms[name](text)
+            return self._with_partner[name](text, other) if name in self._with_partner else self._forms[name](text)
 
-        return _FIELD.sub(fill, reading)
+        said = _FIELD.sub(fill, reading)
+        return amounts.with_and(said) if self._british else said

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from functools import cache
 
-from pnm_ray.lexicon.shipped import first
+from pnm_ray.lang.en.dictionary import DATA
+from pnm_ray.lexicon.shipped import first, load_arrays, unpack_lines
 
 # Values of `source` in `words`.
 INFLECTION = "inflection"
@@ -49,6 +51,12 @@ _RESPELLINGS = [
     )
 ]
 _ANY_RESPELLING = re.compile(r"[iy]s[eia]|our|res?$|ll[eio]|ae|(.)\1\1")
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """The dictionary's words that are not just names."""
+    return frozenset(unpack_lines(load_arrays(DATA / "common_words.npz")["words"]))
 
 
 def _with_s(phones: str) -> str:

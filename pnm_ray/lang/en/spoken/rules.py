@@ -17,6 +17,55 @@ _NOTES = [
     ("OPEN note|nb|n [INTEGER] CLOSE", ""),
 ]
 
+_FRAGMENTS = [
+    ("[STUTTER] HYPHEN STUTTER HYPHEN STUTTER HYPHEN {WORD&!STUTTER}", "{begun}"),
+    ("[STUTTER] HYPHEN STUTTER HYPHEN {WORD&!STUTTER}", "{begun}"),
+    ("[STUTTER] HYPHEN {WORD}", "{begun}"),
+    ("[FRAGMENT&LETTER&!a|i] HYPHEN ,? and|or|to", "{letters}"),
+    ("[FRAGMENT] HYPHEN|-- ,? {WORD&LOWER}", "{begun}"),
+    ("[FRAGMENT&!CAPS] HYPHEN|-- ,? {WORD}", "{begun}"),
+]
+
+_DURATIONS = [
+    ("[PLURAL] of hundreds|thousands|millions|billions|years|people", "{plural}"),
+    ("a|an [SHORT_PLURAL] timeout|delay|interval|rest|break|pause|clip|window|ad|video|timer|nap", "{lasting}"),
+    ("h|hr|hrs|m|min|mins [SHORT_PLURAL]", "{duration}"),
+    ("h|hr|hrs|hour|hours 1 [m]", "{time_unit}"),
+    ("h|hr|hrs|hour|hours NUMBER [m]", "{time_units}"),
+    ("1 [m&LOWER] SHORT_PLURAL", "{time_unit}"),
+    ("NUMBER [m&LOWER] SHORT_PLURAL", "{time_units}"),
+    ("1 [m|d|w|y&LOWER&AFFIX] ago|later|remaining", "{time_unit}"),
+    ("NUMBER [m|d|w|y&LOWER&AFFIX] ago|later|remaining", "{time_units}"),
+    ("1 [d&LOWER&AFFIX] NUMBER h", "{time_unit}"),
+    ("NUMBER [d&LOWER&AFFIX] NUMBER h", "{time_units}"),
+    ("took|takes|wait|waited|lasts|lasted|timeout NUMBER&!1 [m&LOWER&AFFIX]", "{time_units}"),
+    (
+        "[SHORT_PLURAL] ago|later|timeout|delay|each|intervals|interval|rest|long|remaining|left|faster|slower",
+        "{duration}",
+    ),
+    ("of|to|by|is|was [TENS] !EDGE|.|,", "{plural}"),
+    ("DETERMINER|early|mid|late HYPHEN? '? TENS to|and|or|DASH [TENS]", "{plural}"),
+    ("[TENS] music|songs|movies|style|fashion|rock|pop|kids|era|and|,", "{plural}"),
+    ("DURATION_CUE|~|<|> [SHORT_PLURAL&!0s] !and", "{duration}"),
+    ("timeout|time|duration|latency :|= [SHORT_PLURAL]", "{duration}"),
+]
+
+_NAMED_NUMBERS = [
+    ("EDGE [911] EDGE", "{amount}"),
+    ("porsche [911]", "{year}"),
+    ("!YEAR_CUE&!CURRENCY [911] !COUNTED|UNIT|ERA|SCALE", "{digits}"),
+    ("to|from|of [911] !COUNTED|UNIT|ERA|SCALE", "{digits}"),
+    ("STATUS_CUE|returns|returned|return :|of|a? [STATUS] !COUNTED|UNIT", "{year}"),
+    ("[STATUS] :? STATUS_CUE&!errors|responses", "{year}"),
+    ("[STATUS] not found", "{year}"),
+    ("a|an [STATUS|AIRLINER] !HYPHEN|UNIT|COUNTED|PERIOD|SCALE", "{year}"),
+    ("[404] errors", "{year}"),
+    ("port|ports [DIGITS_4]", "{serial}"),
+    ("area code [DIGITS_3]", "{digits}"),
+    (f"{_NAME}&!MONTH|STREET [101] !PLURAL_NOUN|UNIT", "{year}"),
+    ("[007]", "double oh seven"),
+]
+
 _MONEY = [
     ("[CURRENCY] NUMBER", ""),
     ("[rs] . NUMBER", ""),
@@ -56,10 +105,11 @@ _TIMES = [
 
 _DATES = [
     ("[DAY] SCALE|COUNTED|UNIT|%", "{amount}"),
-    (f"{_MONTH} .|HYPHEN? [DAY]", "{ordinal}"),
-    (f"{_SURE_MONTH} .|HYPHEN? [DAY]", "{ordinal}"),
-    ("MONTH [DAY] ,? YEAR", "{ordinal}"),
-    (f"{_MONTH} DAY DASH|and|to|through [DAY] !MONTH", "{ordinal}"),
+    (f"{_MONTH} .|HYPHEN? [DAY]", "{day}"),
+    (f"{_SURE_MONTH} .|HYPHEN? [DAY]", "{day}"),
+    (f"{_MONTH} .? [DAY_ORDINAL] !of", "{day}"),
+    ("MONTH [DAY] ,? YEAR", "{day}"),
+    (f"{_MONTH} DAY DASH|and|to|through [DAY] !MONTH", "{day}"),
     (f"the [DAY|DAY_ORDINAL] {_MONTH}", "{ordinal} of"),
     (f"[DAY] of {_MONTH}", "{ordinal}"),
     (f"[DAY] DASH|and|to DAY {_MONTH}", "the {ordinal}"),
@@ -72,14 +122,26 @@ _DATES = [
     ("in|since|until|early|late|mid|last|next [jan|jun|jul|mar] .", "{month}"),
     ("[MONTH] DASH MONTH", "{month}"),
     ("MONTH DASH [MONTH]", "{month}"),
-    ("MONTH|YEAR|DAY|DAY_ORDINAL [DASH] MONTH|present&!jan", "to"),
+    ("MONTH|YEAR [DASH] MONTH|present", "to"),
+    ("MONTH .? DAY|DAY_ORDINAL [DASH] MONTH|present", "to"),
     ("WEEKDAY [DASH] WEEKDAY", "to"),
     ("[WEEKDAY&TITLE] .? ,? MONTH|DATE", "{weekday}"),
     ("[WEEKDAY] DASH|to|through WEEKDAY", "{weekday}"),
     ("WEEKDAY DASH|to|through [WEEKDAY]", "{weekday}"),
     ("on|next|last|every [WEEKDAY&TITLE&!sun]", "{weekday}"),
+    ("!the|DETERMINER [WEEKDAY&TITLE] .? DAY_PART|TIME|DAY|DAY_ORDINAL|MONTH_DAY", "{weekday}"),
+    ("!the|DETERMINER [WEEKDAY&TITLE] . LOWER|,|DASH|/|AMPERSAND", "{weekday}"),
+    ("[WEEKDAY&!LOWER] .? DASH|/|,|AMPERSAND|and|or|to|through|thru WEEKDAY&!LOWER", "{weekday}"),
+    ("WEEKDAY&!LOWER .? DASH|/|,|AMPERSAND|and|or|to|through|thru [WEEKDAY&!LOWER]", "{weekday}"),
+    ("on|next|last|every|until|till|closed|this [sun&TITLE] !TITLE", "{weekday}"),
+    ("!STOP [mon|wed|sat|thu&TITLE] !TITLE|CAPS|people|language|ami", "{weekday}"),
     ("on|due|until|dated|WEEKDAY [MONTH_DAY] !of|UNIT|cup|inch|acre", "{date}"),
     ("[YEAR] HYPHEN? UNIT|COUNTED|SCALE|%|+", "{amount}"),
+    ("COUNT_CUE [YEAR] LOWER&!FUNCTION? PLURAL_NOUN&!DATED|FUNCTION", "{amount}"),
+    ("total|population|crowd|army|force|collection of [YEAR] !MARK", "{amount}"),
+    ("!YEAR_CUE|DETERMINER|MONTH|DASH|,|POSSESSIVE [YEAR] PLURAL_NOUN&!DATED|FUNCTION !DETERMINER", "{amount}"),
+    ("LOWER&!FUNCTION|DETERMINER|YEAR_CUE|POSSESSIVE [YEAR] LOWER&!FUNCTION PLURAL_NOUN&!DATED|FUNCTION", "{amount}"),
+    ("are|were|has|have|had|with [YEAR] LOWER&!FUNCTION PLURAL_NOUN&!DATED|FUNCTION", "{amount}"),
     ("[INTEGER] DASH INTEGER UNIT|COUNTED", "{amount}"),
     ("YEAR_CUE|MONTH|ERA|( .|,? [YEAR]", "{year}"),
     ("MONTH DAY|DAY_ORDINAL ,? [YEAR|DIGITS_3]", "{year}"),
@@ -167,7 +229,7 @@ _UNITS = [
     ("!INTEGER PROPER [UNIT]", "{unit}"),
     ("AMOUNT HYPHEN [UNIT&!CAPS]", "{unit}"),
     (f"a|an AMOUNT [UNIT] {_NOUN}|HYPHEN", "{unit}"),
-    ("AMOUNT|SCALE [UNIT] !AMPERSAND", "{units}"),
+    ("AMOUNT|SCALE|POWER|SCIENTIFIC [UNIT] !AMPERSAND", "{units}"),
 ]
 
 _ARITHMETIC = [
@@ -180,7 +242,7 @@ _ARITHMETIC = [
     ("AMOUNT|ORDINAL|PLURAL|%|DATE|ERA [DASH] AMOUNT|ORDINAL|PLURAL|DATE", "to"),
     ("AMOUNT UNIT|SHORT_SCALE [DASH] AMOUNT UNIT|SHORT_SCALE", "to"),
     ("YEAR [MINUS] YEAR", "to"),
-    ("NUMBER [x|*|×] NUMBER =", "times"),
+    ("NUMBER [x|*|×] NUMBER =|POWER|^", "times"),
     ("NUMBER|UNIT|PRIME [x|×] NUMBER", "by"),
     ("NUMBER|LETTER|) [*|⋅] NUMBER|LETTER|(", "times"),
     ("NUMBER|) [/] NUMBER =", "divided by"),
@@ -230,6 +292,8 @@ _NAMES = [
     ("[feat|ft&LOWER] . TITLE&!FUNCTION", "featuring"),
     ("[used] !to", "used"),
     ("[re] HYPHEN|:", "re/prefix"),
+    ("[bi] HYPHEN LOWER", "bi/prefix"),
+    ("[tri] HYPHEN", "tri/prefix"),
     ("[de] HYPHEN LOWER", "de/prefix"),
     ("' [em|cause|til|tis|twas|bout&LOWER]", "'{text}"),
     ("rock|guns|fish ' [n] '", "n/and"),
@@ -237,6 +301,7 @@ _NAMES = [
 ]
 
 _CAPITALS = [
+    ("[at&CAPS] AMPERSAND t", "{letters}"),
     ("the [us|un|la|who&CAPS]", "{letters}"),
     ("SHOUTED|i|a&CAPS ,|HYPHEN? [UNSURE]", "{shouted}"),
     ("!LOWER [UNSURE] ,|HYPHEN? SHOUTED", "{shouted}"),
@@ -254,4 +319,17 @@ _CAPITALS = [
     ("HYPHEN [a&CAPS] !HYPHEN", "A"),
 ]
 
-RULES = _NOTES + _MONEY + _TIMES + _DATES + _PLACES + _UNITS + _ARITHMETIC + _NAMES + _CAPITALS
+RULES = [
+    *_NOTES, *_FRAGMENTS, *_MONEY, *_TIMES, *_NAMED_NUMBERS, *_DATES, *_PLACES, *_DURATIONS, *_UNITS, *_ARITHMETIC,
+    *_NAMES, *_CAPITALS,
+]  # fmt: skip
+
+
+# The stops that close an abbreviation, and so are no punctuation.
+ABBREVIATING_STOPS = [
+    "ABBREVIATION [.] LOWER|,|NUMBER|;|)|HYPHEN",
+    "TITLE_OF_NAME|BEFORE_NAME&TITLE [.] TITLE|CAPS",
+    "LETTER&CAPS&!i [.] TITLE|LETTER&!FUNCTION",
+    "vs|v|PHRASE [.] WORD|NUMBER|,",
+    "MONTH|WEEKDAY|BEFORE_NUMBER&!may|march|april|june|july|august [.] NUMBER|DAY_ORDINAL|LOWER",
+]

@@ -1,10 +1,14 @@
 """Whether letters are said as a word or one by one: initialisms, acronyms, mixed case, codes and addresses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from string import ascii_lowercase
 
+from pnm_ray.lang.en.guesses import letter_phones
 from pnm_ray.lang.en.spoken import amounts
-from pnm_ray.lang.en.spoken.pronounce import HUM, JOIN, common_words, letter_phones, without_stress
+from pnm_ray.lang.en.spoken.morphology import common_words
+from pnm_ray.lang.en.spoken.pronounce import CUT, JOIN, without_stress
+from pnm_ray.lang.en.spoken.sounds import INTERJECTION
 from pnm_ray.lang.en.spoken.tables import ABBREVIATIONS, PLAIN_UNITS, SHOUTED_ABBREVIATIONS, words
 from pnm_ray.text.roman import roman_value
 
@@ -22,6 +26,8 @@ _ALSO_WORDS = words(
 )
 # In capitals these are still words.
 _SHORT_WORDS = words("ah am an as at be by do go ha he hi if in is me my no of oh ok on or ox so to uh um up we ye")
+# The dictionary has these too, some of them as letters.
+_LISTED_INTERJECTIONS = words("aw aww brr ew grr hm hmm mm mhm shh tsk pfft ahh ohh uhh umm zzz aaa aah")
 _ACRONYMS = words("ascii cad ebitda gif gui imax jpeg json lan mpeg nvidia pin ram rom sim wan")
 
 _ONSET = (
@@ -38,6 +44,7 @@ _CLUSTERS = (
 )
 _VOWELS = re.compile("(?:[aeioué]|(?<=[^aeiou])y(?![aeiou]))+y?")
 _SYLLABLE = re.compile("[^aeiou][aeiou][^aeiou]")
+_TWO_OPEN_SYLLABLES = re.compile("(?:[B-DF-HJ-NP-TV-Z][aeiou]){2}")
 _CASE_PARTS = re.compile(r"[A-Z]{2,}s(?![a-z])|(?:Ma?c(?=[A-Z][a-z]))?[A-Z]?[a-zé']+|[A-Z]+(?![a-zé])|[0-9]+")
 _ADDRESS_PARTS = re.compile("[A-Za-z]+|[0-9]+|.")
 _ADDRESS_SIGNS = {
@@ -65,9 +72,19 @@ def pronounceable(word: str) -> bool:
 
 
 class Speller:
-    def __init__(self, entries: Mapping[str, str], own: frozenset[str]) -> None:
-        """`own` are the words that a user's lexicon has settled."""
+    def __init__(self, entries: Mapping[str, str], own: frozenset[str], listed: Collection[str] = ()) -> None:
+        """`listed` are the words of a user's lexicon, and `own` those of them that it has settled."""
         self._entries, self._own = entries, own
+        lone_letters = [letter + ending for letter in ascii_lowercase for ending in ("", "'s")]
+        self._unsettled = frozenset([*ABBREVIATIONS, *PLAIN_UNITS, *lone_letters, *_LISTED_INTERJECTIONS, *listed])
+
+    def settled(self, keys: list[str], lower: list[str]) -> list[str | None]:
+        """The dictionary's entry for each piece that is an ordinary word in ordinary case, which needs no rule."""
+        unsettled = self._unsettled
+        return [
+            entry if entry and (key == word or key[1:] == word[1:]) and word not in unsettled else None
+            for key, word, entry in zip(keys, lower, map(self._entries.get, lower), strict=True)
+        ]
 
     def word(self, text: str) -> str:
         """The spoken words for a run of letters and apostrophes."""
@@ -102,6 +119,19 @@ class Speller:
             return self.word(text)
         return text if text in ("of", "to", "up", "on", "in") else letters(text)
 
+    def fragment(self, text: str) -> str:
+        """Letters before a hyphen that ends the word. Consonants alone are sounds."""
+        lower = text.lower()
+        is_sound = _CLUSTERS[0].fullmatch(lower) and not text.isupper() and lower not in (*self._own, *ABBREVIATIONS)
+        return lower + CUT if is_sound else self.word(text)
+
+    def begun(self, text: str, following: str) -> str:
+        """A fragment before the word that it may be the beginning of."""
+        lower, whole = text.lower(), following.lower()
+        if whole != lower and whole.startswith(lower) and lower not in self._own and whole.isascii():
+            return lower + CUT + whole
+        return self.fragment(text)
+
     def address(self, text: str) -> str:
         said = []
         for part in _ADDRESS_PARTS.findall(re.sub("%[0-9A-Fa-f]{2}", " ", text)):
@@ -134,7 +164,7 @@ class Speller:
         return (letters(stem) if len(stem) == 1 else self.word(stem)) + clitic[0].lower()
 
     def _unknown(self, text: str, lower: str) -> str:
-        if HUM.fullmatch(lower):
+        if INTERJECTION.fullmatch(lower):
             return lower
         if lower in ("ii", "iii", "iv", "vii", "viii", "ix", "xii", "xiii", "xiv", "xv"):
             return amounts.amount(str(roman_value(text)))
@@ -151,7 +181,7 @@ class Speller:
     def _capitals(self, text: str, lower: str) -> str:
         if _PLAIN_ROMAN.fullmatch(text) and amounts.ROMAN.fullmatch(text):
             return amounts.number(str(roman_value(text)))
-        if lower in _SHORT_WORDS or lower in _ACRONYMS:
+        if lower in _SHORT_WORDS or lower in _ACRONYMS or (len(text) > 3 and INTERJECTION.fullmatch(lower)):
             return lower
         if len(text) == 2 or lower in _INITIALISMS or lower in _ALSO_WORDS or self._spelt(lower):
             return letters(text)
@@ -176,6 +206,8 @@ class Speller:
             head, tail = (letters(part) if len(part) == 1 else self.word(part) for part in parts)
             if " " not in head + tail:
                 return f"{head}{JOIN}{tail}"
+        if _TWO_OPEN_SYLLABLES.fullmatch(text):
+            return lower
         if len(text) <= 5 and max(map(len, parts)) <= 2:
             return letters(text.upper())
         return " ".join([letters(part) if len(part) == 1 else self.word(part) for part in parts])

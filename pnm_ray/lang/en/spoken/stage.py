@@ -1,51 +1,80 @@
 """The stage of `--rules spoken`: what a person would say."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from pnm_ray.lang.base import Language
+from pnm_ray.lang.en.spoken.alternatives import other_readings
 from pnm_ray.lang.en.spoken.forms import Forms
 from pnm_ray.lang.en.spoken.homographs import homographs
-from pnm_ray.lang.en.spoken.pronounce import Pronouncer, without_stress
-from pnm_ray.lang.en.spoken.rules import RULES
-from pnm_ray.lang.en.spoken.scanner import Scanner, split_key
+from pnm_ray.lang.en.spoken.markup import join_chunks
+from pnm_ray.lang.en.spoken.pronounce import THE_BEFORE_A_VOWEL, Pronouncer, without_stress
+from pnm_ray.lang.en.spoken.rules import ABBREVIATING_STOPS, RULES
+from pnm_ray.lang.en.spoken.scanner import PLAIN_WORDS, Scanner, split_key
 from pnm_ray.lang.en.spoken.spelling import Speller
-from pnm_ray.lang.en.spoken.tags import tags_of
+from pnm_ray.lang.en.spoken.tags import Profiler
 from pnm_ray.lang.labeller import Labeller
 from pnm_ray.lang.options import LabelOptions
-from pnm_ray.lang.readings import HOMOGRAPH, LEXICON, Reading, Word
+from pnm_ray.lang.punctuation import Marks, as_marks, find_marks
+from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, LETTER, LEXICON, Reading, Word, one_word_each, words_of
 from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.patterns import Patterns
 from pnm_ray.text.pieces import Cut, Pieces
+from pnm_ray.text.splitter import PlainWords
 
-# The first two modes are a homograph's readings, and the others those of the rules.
-_MODES = ["first", "second", *dict.fromkeys(reading for _, reading in RULES)]
-_MODE_OF_RULE = np.array([_MODES.index(reading, 2) for _, reading in RULES])
+# The first two modes are a homograph's readings, and those after the third are the rules'.
+_MODES = ["first", "second", "before a vowel", *dict.fromkeys(reading for _, reading in RULES)]
+_BEFORE_A_VOWEL = 2
+_MODE_OF_RULE = np.array([_MODES.index(reading, 3) for _, reading in RULES])
 # Above these bits, a mode holds the id of the rule's partner.
 _MODE_BITS = 8
-_PLAIN_WORD = frozenset(("WORD",))
+_ARTICLES = frozenset(("the", "The", "THE"))
 
 
 class SpokenLabeller(Labeller):
+    british = False
+
     def __init__(self, language: Language, options: LabelOptions) -> None:
         super().__init__(language, options)
-        self.pronouncer = Pronouncer(self.own, language.tagger or "")
-        self._speller = Speller(self.pronouncer.entries, self.pronouncer.own)
-        self._forms = Forms(self._speller)
+        self.pronouncer = Pronouncer(self.american_lexicon(), language.tagger or "")
+        self._speller = Speller(self.pronouncer.entries, self.pronouncer.own, self.pronouncer.lexicon)
+        self._forms = Forms(self._speller, self.british)
         self._scan = Scanner(self.pronouncer.listed)
         self._patterns = Patterns([pattern for pattern, _ in RULES])
+        self._profiles = Profiler(self._patterns, self._speller, self.pronouncer.own)
         self._homographs = homographs()
+
+    def american_lexicon(self) -> Mapping[str, str]:
+        """The user's lexicon in ARPABET."""
+        return self.own
+
+    def in_accent(self, readings: list[Reading]) -> list[Reading]:
+        """American readings in the labeller's own accent."""
+        return readings
+
+    def split(self, texts: pa.Array) -> Pieces:
+        return super().split(join_chunks(texts))
 
     def cut(self, chunk: str) -> Sequence[Cut]:
         return self._scan(chunk)
 
+    def plain_words(self) -> PlainWords:
+        return PLAIN_WORDS
+
     def read(self, keys: list[Any]) -> Sequence[Reading]:
-        said = list(map(self._say, keys))
-        find = self.pronouncer(chain.from_iterable([words for words in said if type(words) is list])).__getitem__
-        return [words if isinstance(words, Reading) else Reading(tuple(map(find, words))) for words in said]
+        if not keys or not isinstance(keys[0], str):
+            return self.in_accent(self._read_each(keys))
+        lower = list(map(str.lower, keys))
+        entries = self._speller.settled(keys, lower)
+        phones = [entry.partition("|")[0] for entry in entries if entry]
+        settled = iter(one_word_each(words_of(compress(lower, entries), phones, DICTIONARY)))
+        others = iter(self._read_each([key for key, entry in zip(keys, entries, strict=True) if not entry]))
+        return self.in_accent([next(settled if entry else others) for entry in entries])
 
     def choose(self, pieces: Pieces) -> np.ndarray:
         chosen = super().choose(pieces)
@@ -56,15 +85,44 @@ class SpokenLabeller(Labeller):
         if positions.size:
             partner_ids = pieces.ids[positions + partners].astype(np.int64) * (partners != 0)
             chosen[positions] = self.vary(pieces, positions, partner_ids << _MODE_BITS | _MODE_OF_RULE[rules])
+        if "the" not in self.pronouncer.own:
+            positions = self._articles_before_vowels(pieces, chosen)
+            chosen[positions] = self.readings.ids([("the", _BEFORE_A_VOWEL)])
         return chosen
+
+    def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
+        """A rule that silences a mark takes it away."""
+        allowed = chosen == pieces.values(self.readings.ids)
+        stops, profiles = self._stops
+        allowed[stops.match(pieces, pieces.vocabulary.column(profiles))[0]] = False
+        return find_marks(pieces, self.readings, chosen, _marks, allowed)
+
+    @cached_property
+    def _stops(self) -> tuple[Patterns, Profiler]:
+        patterns = Patterns(ABBREVIATING_STOPS)
+        return patterns, Profiler(patterns, self._speller, frozenset())
 
     def variants(self, word: Word) -> Sequence[str]:
         return self.pronouncer.variants(word)
 
-    def _profiles(self, keys: list[str]) -> np.ndarray:
-        known, own, profile = self._patterns.tags, self.pronouncer.own, self._patterns.profile
-        tags = (_PLAIN_WORD if key.lower() in own else tags_of(key, self._speller) & known for key in keys)
-        return np.fromiter(map(profile, tags), np.int16, len(keys))
+    def other_readings(self, written: str, words: Sequence[Word]) -> list[tuple[Word, ...]]:
+        usual = " ".join([word.word.upper() if word.source == LETTER else word.word for word in words])
+        readings = self._pronounced([said.split() for said in other_readings(written, usual)])
+        return [reading.words for reading in self.in_accent(readings)]
+
+    def forget(self) -> None:
+        super().forget()
+        self.pronouncer.forget()
+
+    def _read_each(self, keys: list[Any]) -> list[Reading]:
+        return self._pronounced(list(map(self._say, keys)))
+
+    def _pronounced(self, said: Sequence[list[str] | Reading]) -> list[Reading]:
+        find = self.pronouncer(chain.from_iterable([words for words in said if type(words) is list])).__getitem__
+        readings = [words if isinstance(words, Reading) else Reading(tuple(map(find, words))) for words in said]
+        for index in [index for index, words in enumerate(said) if "the" in words]:
+            readings[index] = _with_articles(readings[index])
+        return readings
 
     def _say(self, key: str | tuple[str, int]) -> list[str] | Reading:
         """The spoken words, or the whole reading where there is nothing to look up."""
@@ -72,8 +130,10 @@ class SpokenLabeller(Labeller):
             return Reading(skipped=(split_key(key)[1],)) if key.startswith("skip ") else self._forms.usual(key).split()
         piece, mode = key
         partner_id, mode = divmod(mode, 1 << _MODE_BITS)
-        if mode < 2:
+        if mode < _BEFORE_A_VOWEL:
             return Reading((self._homograph(piece.lower(), mode),))
+        if mode == _BEFORE_A_VOWEL:
+            return Reading((THE_BEFORE_A_VOWEL,))
         return self._forms.by_rule(piece, _MODES[mode], self._split.vocabulary.keys[partner_id] or piece).split()
 
     def _homograph(self, word: str, reading: int) -> Word:
@@ -86,6 +146,32 @@ class SpokenLabeller(Labeller):
         fitting = (variant for variant in variants if without_stress(variant) == without_stress(phones))
         return Word(word, next(fitting, first(entry)), LEXICON)
 
-    def forget(self) -> None:
-        super().forget()
-        self.pronouncer.forget()
+    def _articles_before_vowels(self, pieces: Pieces, chosen: np.ndarray) -> np.ndarray:
+        """Silent pieces, such as a quotation mark and a currency sign, may stand between."""
+        positions = np.flatnonzero(pieces.values(_are_articles))
+        ends = pieces.offsets[1:].take(pieces.rows.take(positions))
+        following = positions + 1
+        for _ in range(2):
+            following += self.readings.are_silent(chosen.take(following, mode="clip"))
+        opens_with_vowel = self.readings.column(self._open_with_vowels).take(chosen.take(following, mode="clip"))
+        return positions[opens_with_vowel & (following < ends)]
+
+    def _open_with_vowels(self, readings: list[Reading]) -> np.ndarray:
+        openings = {(mark + vowel)[0] for vowel in self.language.inventory.vowels for mark in ("", "ˈ", "ˌ")}
+        return np.array([bool(words) and words[0].phones[:1] in openings for words, _, _ in readings], bool)
+
+
+def _are_articles(keys: list[str]) -> np.ndarray:
+    return np.fromiter(map(_ARTICLES.__contains__, keys), bool, len(keys))
+
+
+def _marks(keys: list[str]) -> np.ndarray:
+    return as_marks([text if kind in ("mark", "hyphen", "prime") else "" for kind, text in map(split_key, keys)])
+
+
+def _with_articles(reading: Reading) -> Reading:
+    words = list(reading.words)
+    for index, word in enumerate(words[:-1]):
+        if word.word == "the" and word.source == DICTIONARY and words[index + 1].phones[0] in "AEIOU":
+            words[index] = THE_BEFORE_A_VOWEL
+    return reading._replace(words=tuple(words))

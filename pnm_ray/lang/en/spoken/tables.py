@@ -53,7 +53,7 @@ SYMBOLS = _table(
     ± +/- = plus or minus; ≈ = approximately; ≠ != = is not equal to; ≤ <= = less than or equal to;
     ≥ >= = greater than or equal to; √ = the square root of; ∞ = infinity; ° = degrees; § = section; ¶ = paragraph;
     © = copyright; № = number; ♭ = flat; ♯ = sharp; ¢ = cents; ∑ = the sum of; ∈ = in; # ~ ^ < > ⋅ ="""
-) | {"&amp;": "and"}
+)
 SET_PHRASES = _table(
     """401(k) 401k = four oh one K; 403(b) = four oh three B; 501(c)(3) = five oh one C three; 24/7 = twenty four seven;
     9/11 = nine eleven; 50/50 50-50 = fifty fifty; 20/20 = twenty twenty; 7-11 = seven eleven; w/o = without;

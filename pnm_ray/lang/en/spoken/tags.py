@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
+
 from pnm_ray.lang.en.spoken import amounts, tables
 from pnm_ray.lang.en.spoken.scanner import split_key
 from pnm_ray.lang.en.spoken.spelling import Speller
 from pnm_ray.lang.en.spoken.tables import words
+from pnm_ray.text.patterns import Patterns
 
 _CLASSES = {
     "DETERMINER": words("a an the this its their his our your my another each every"),
@@ -27,6 +30,27 @@ _CLASSES = {
         pounds dollars euros grams calories points runs times steps units items species votes copies square percent
         rpm watts yards cars homes houses books rows"""
     ),
+    # Counted, though they do not end in an s.
+    "PLURAL_NOUN": words("people men women children feet fish sheep deer mice geese cattle staff aircraft personnel"),
+    # They end in an s, but a year before them is their date.
+    "DATED": words(
+        """elections games playoffs finals awards results earnings taxes sales rankings standings models riots attacks
+        floods primaries midterms championships qualifiers reforms amendments protests figures prices levels statistics
+        estimates numbers reports revenues editions releases events onwards afterwards series regulations standards
+        rules goals resolutions trends predictions highlights bombings wildfires fires does marks seems looks
+        feels brings"""
+    ),
+    "COUNT_CUE": words(
+        "over nearly almost about approximately roughly some than least most only exactly just another all"
+    ),
+    "DURATION_CUE": words(
+        """in after for every within took take takes taking wait waited waits about around under over than last lasts
+        lasted timeout only just to at least approximately roughly is was hold rest sleep pause delay by of"""
+    ),
+    "DAY_PART": words("morning mornings afternoon afternoons evening evenings night nights noon"),
+    "STATUS": words("301 302 304 307 308 400 401 402 403 404 405 408 409 410 418 422 429 501 502 503 504"),
+    "STATUS_CUE": words("error errors http status response responses page redirect code forbidden unauthorized bad"),
+    "AIRLINER": words("707 717 727 737 747 757 767 777 787"),
     "YEAR_CUE": words("in since until till by from year circa c ca around before after during between of ad and to"),
     "ERA": words("ad bc bce ce a.d. b.c. b.c a.d"),
     "CODE_CUE": words("zip zipcode code pin otp id ext extension isbn password passcode tel phone fax call dial cvv"),
@@ -49,6 +73,8 @@ _CLASSES = {
         """john robert michael david joseph thomas daniel matthew anthony donald andrew sam samuel martin arthur walter
         benjamin stephen patrick jack frank harold harry lawrence kenneth ronald larry marvin calvin tom bill bob"""
     ),
+    "ABBREVIATION": tables.ABBREVIATIONS.keys() - words("id ids ai ph phd phds wwi wwii xmas"),
+    "TITLE_OF_NAME": words("mr mrs ms dr st mt prof lt capt sgt cpl pvt cmdr"),
     "BEFORE_NAME": tables.BEFORE_NAMES.keys(),
     "BEFORE_NUMBER": tables.BEFORE_NUMBERS.keys(),
     "STREET": tables.STREETS.keys(),
@@ -67,6 +93,7 @@ _CLASSES_OF = {
 }
 _MONTH_DAY = re.compile("(?:0?[1-9]|1[0-2])/(?:0?[1-9]|[12][0-9]|3[01])")
 _CLOCK = re.compile("(?:0?[1-9]|1[0-2])(?:[.]?[0-5][0-9])?")
+_PLAIN_WORD = frozenset(("WORD",))
 _EDGE = frozenset(("EDGE", "MARK", "STOP"))
 
 
@@ -93,11 +120,15 @@ def _fraction_tags(text: str) -> list[str]:
     )
 
 
+def _may_be_plural(word: str) -> bool:
+    return word[-1] == "s" and word[-2:] not in ("ss", "us", "is", "'s") and len(word) > 3
+
+
 def _word_tags(text: str, speller: Speller) -> list[str]:
     stem = text.removesuffix("'s")
-    tags = ["WORD"] + ["LETTER"] * (len(text) == 1)
+    tags = ["WORD"] + ["LETTER"] * (len(text) == 1) + ["POSSESSIVE"] * (stem != text)
     if text.islower():
-        return [*tags, "LOWER"]
+        return [*tags, "LOWER"] + ["PLURAL_NOUN"] * _may_be_plural(text)
     if not stem.isupper():
         return tags + ["TITLE"] * text[0].isupper()
     tags += ["CAPS"] + ["STATE"] * (text in tables.STATES)
@@ -120,7 +151,7 @@ def tags_of(key: str, speller: Speller) -> frozenset[str]:
         return frozenset()
     lower = text.lower()
     tags = [kind.upper(), lower, *_CLASSES_OF.get(lower, ())]
-    if kind in ("word", "affix"):
+    if kind in ("word", "affix", "fragment", "stutter"):
         tags += _word_tags(text, speller)
     elif kind == "number":
         tags += _number_tags(text)
@@ -128,6 +159,10 @@ def tags_of(key: str, speller: Speller) -> frozenset[str]:
         tags += _fraction_tags(text)
     elif kind == "ordinal":
         tags += ["DAY_ORDINAL"] * (len(text) <= 4 and lower[:-2].isdigit() and 1 <= int(lower[:-2]) <= 31)
+    elif kind == "plural":
+        tags += ["TENS"] * (len(text) == 3 and text[1] == "0") + ["SHORT_PLURAL"] * (
+            len(text) <= 4 and text[-2:] != "'s"
+        )
     elif kind == "time":
         tags.append("CLOCK")
     if text in tables.CURRENCIES:
@@ -135,3 +170,32 @@ def tags_of(key: str, speller: Speller) -> frozenset[str]:
     if tables.unit_name(text) and lower != "in":
         tags.append("UNIT")
     return frozenset(tags)
+
+
+class Profiler:
+    """Gives each piece the number by which the patterns know its tags."""
+
+    def __init__(self, patterns: Patterns, speller: Speller, own: frozenset[str]) -> None:
+        """No rule reads the words that a user's lexicon has made its `own`."""
+        self._patterns, self._speller, self._own = patterns, speller, own
+        named = *patterns.tags, *_CLASSES_OF, *tables.UNITS, *tables.CURRENCIES, *own
+        self._named = frozenset(map(str.lower, named))
+        usual = ("WORD", "LOWER"), ("WORD", "LOWER", "PLURAL_NOUN"), ("WORD", "TITLE")
+        self._lower, self._plural, self._title = (patterns.profile(frozenset(tags)) for tags in usual)
+
+    def __call__(self, keys: list[str]) -> np.ndarray:
+        return np.array(list(map(self._quick_profile, keys)), np.int16)
+
+    def _quick_profile(self, key: str) -> int:
+        """Most pieces are words that no rule names."""
+        if len(key) > 1 and key.isalpha():
+            if key.islower():
+                if key not in self._named:
+                    return self._plural if key[-1] == "s" and _may_be_plural(key) else self._lower
+            elif key.istitle() and key.lower() not in self._named:
+                return self._title
+        return self._profile(key)
+
+    def _profile(self, key: str) -> int:
+        tags = _PLAIN_WORD if key.lower() in self._own else tags_of(key, self._speller) & self._patterns.tags
+        return self._patterns.profile(tags)
