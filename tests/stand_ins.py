@@ -6,7 +6,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -69,6 +69,11 @@ def hub(folder, token=None):
                 below = path.rglob("*") if "recursive=true" in url.query.lower() else path.iterdir()
                 return self.reply(200, json.dumps([describe(each) for each in sorted(below)]).encode())
             return self.reply(404, X_Error_Code="EntryNotFound")
+
+        def do_POST(self):
+            asked = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())["paths"]
+            found = [describe(folder / name) for name in asked if (folder / name).exists()]
+            self.reply(200, json.dumps(found).encode())
 
     return _serving(Hub)
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
+from pnm_ray import storage
 from pnm_ray.errors import RowError
 
 SAMPLE_RATE = 16_000
@@ -36,7 +37,7 @@ class Samples(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    # A local path, an s3:// or http(s):// URL, an audio file's bytes, or samples.
+    # A local path, an s3://, hf:// or http(s):// URL, an audio file's bytes, or samples.
     source: str | bytes | Samples
     offset: float = 0.0
     # None: to the end.
@@ -91,7 +92,7 @@ def to_samples(array: Any, rate: Any) -> Samples:
 
 
 def to_source(value: Any, folder: str) -> str | bytes | Samples:
-    """What a cell names. A relative path is taken from `folder`, which may be on S3."""
+    """What a cell names. A relative path is taken from `folder`, which may be remote."""
     if isinstance(value, dict):
         if value.get("array") is not None:
             return to_samples(value["array"], value.get("sampling_rate"))
@@ -110,8 +111,8 @@ def to_source(value: Any, folder: str) -> str | bytes | Samples:
     if scheme := _SCHEME.match(value):
         if scheme[1] == "file":
             return unquote(urlsplit(value).path)
-        if scheme[1] != "s3" and not is_web(value):
-            raise RowError(f"unsupported URL: {scheme[1]}:// is none of s3://, https:// and http://")
+        if not storage.is_remote(value) and not is_web(value):
+            raise RowError(f"unsupported URL: {scheme[1]}:// is none of s3://, hf://, https:// and http://")
         if scheme[1] == "s3" and re.match("s3://[^/]*[@:]", value):
             raise RowError("unsupported URL: s3:// takes no credentials or port; use the AWS_* variables")
         return value
@@ -126,6 +127,7 @@ def _is_base64(value: str, folder: str) -> bool:
 
 def join_path(folder: str, path: str) -> str:
     path = os.path.expanduser(path)
-    if folder.startswith("s3://") and not os.path.isabs(path):
-        return "s3://" + os.path.normpath(f"{folder[5:]}/{path}")
+    if storage.is_remote(folder) and not os.path.isabs(path):
+        scheme, _, rest = folder.partition("://")
+        return f"{scheme}://" + os.path.normpath(f"{rest}/{path}")
     return os.path.join(folder, path.removeprefix("./"))

@@ -9,6 +9,7 @@ import pytest
 from pnm_ray import storage
 from pnm_ray.alignment.inputs.detect import list_input
 from pnm_ray.corpus.read import READ_ERROR
+from tests import stand_ins
 from tests.align.speech import SPEECH, TEXT, encoded, reason, save
 
 
@@ -107,6 +108,22 @@ def test_webdataset_tars_are_read_without_a_request_for_each_clip(pnm, align, tm
     assert "not a whole tar" in pnm("align", tmp_path / "cut.tar", tmp_path / "out").stderr
 
 
+def test_corpora_on_the_hub_are_aligned_and_cut(pnm, align, tmp_path, monkeypatch):
+    audio = encoded("flac")
+    segment = {"audio_filepath": "../lj/wavs/a.wav", "text": TEXT, "offset": 0.01}
+    files = {"lj/metadata.csv": f"a|{TEXT}|{TEXT}\n", "lj/wavs/a.wav": encoded(), "lists/a.jsonl": json.dumps(segment)}
+    files |= {"tars/00.tar": tar_of({"a.flac": audio, "a.txt": TEXT.encode()})}
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("HF_TOKEN", "hf_test")
+    with stand_ins.hub(build(tmp_path / "set", files), "hf_test") as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        for name in ("lj", "lists/a.jsonl", "tars"):
+            (row,) = align(f"hf://datasets/org/set/{name}")
+            assert row["error"] is None and row["score"] > 0.5
+            result = pnm("segment", tmp_path / "aligned.jsonl", tmp_path / "clips", "--overwrite", "--min-seconds", 5)
+            assert "in 1 clips" in result.stderr
+
+
 def grid(form, path):
     from praatio import textgrid
 
@@ -166,6 +183,11 @@ def test_downloaded_captions_name_their_language_and_say_each_line_once(tmp_path
 
 def test_a_manifest_that_shares_its_recordings_name_is_still_a_manifest(tmp_path):
     build(tmp_path, {"call.wav": "", "call.json": '{"audio_filepath": "call.wav", "text": "a"}\n'})
+    assert list_input(str(tmp_path), "utf-8", None) is None
+
+
+def test_metadata_with_a_header_is_a_table(tmp_path):
+    build(tmp_path, {"wavs/a.wav": "", "metadata.csv": "audio_file|text|speaker\nwavs/a.wav|Hello.|anna\n"})
     assert list_input(str(tmp_path), "utf-8", None) is None
 
 

@@ -22,7 +22,7 @@ _TIER_NAME = re.compile(
 )
 _PAUSE_LABELS = {"sil", "sp", "<sil>", "<eps>", "<p:>", "#", "_"}
 _SRT_STYLE = re.compile(r"</?(?:[biu]|font\b[^>]*)>|\{\\[^}]*\}|\u2060", re.IGNORECASE)
-_SPEAKER_LABEL = re.compile(r"(?:- *|>> *)?\[?(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,2})\]?: +(?=\S)")
+_SPEAKER_LABEL = re.compile(r"(?:- *|>> *)?\[?(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,2})\]?\s?:\s+(?=\S)")
 _INLINE_TIME = re.compile(r"<\d[\d:.]+>")
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pnm_ray import storage
 from pnm_ray.alignment.inputs.listing import Row, read_text
 from pnm_ray.audio.clip import has_audio_ending
+from pnm_ray.columns import TEXT_NAMES, column_key
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,9 @@ def _texts(layout: FolderLayout, file: re.Match[str], encoding: str) -> list[Lis
         return [Listed([], file.string, 1, {"id": file["id"], "text": " ".join(content.split())})]
     pattern = re.compile(layout.line)
     lines = [(number, line.strip()) for number, line in enumerate(re.split(r"\r\n?|\n", content), 1) if line.strip()]
+    # A file that names its columns is a table, in whatever order they come.
+    if lines and set(TEXT_NAMES) & set(map(column_key, re.split(r"[|\t]", lines[0][1]))):
+        return []
     return [
         Listed([], file.string, number, found.groupdict() if (found := pattern.fullmatch(line)) else {"id": line})
         for number, line in lines
