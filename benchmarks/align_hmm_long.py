@@ -16,7 +16,7 @@ from benchmarks.align_hmm_measures import babble, read_rows, samples_of
 from benchmarks.harness import PNM, data_dir, print_table, run_process
 from pnm_ray.audio.clip import SAMPLE_RATE, Clip
 from pnm_ray.audio.reader import AudioReader
-from pnm_ray.training.aligner.augment import music
+from pnm_ray.training.aligner.backgrounds import music
 
 # Audio, and the transcript's words for it, with their times in it. A word that is not said has NaN.
 Part = tuple[np.ndarray, Sequence[Sequence]]

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-import soundfile
 from rapidfuzz.distance import Levenshtein
 
 from pnm_ray.alignment.records import Alignment, Phone, Word
+from pnm_ray.audio.clip import Clip
+from pnm_ray.audio.reader import AudioReader
 
 
 def read_rows(manifest: Path) -> list[dict]:
@@ -18,7 +19,7 @@ def read_rows(manifest: Path) -> list[dict]:
 
 
 def samples_of(row: dict) -> np.ndarray:
-    return soundfile.read(row["path"], dtype="float32")[0]
+    return AudioReader().read(Clip(row["path"]))
 
 
 def offsets(gold: Sequence[Sequence], found: Sequence[Sequence]) -> np.ndarray:

@@ -3,23 +3,26 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from pnm_ray.lang.options import LanguageOptions
 from pnm_ray.options import Option
 
 _INPUT, _QWEN3 = "Input", "The qwen3 engine"
 
 
 @dataclass(frozen=True, kw_only=True)
-class AlignOptions:
-    language: Annotated[str | None, Option("A name or code, for the rows that name none. By default English.")] = None
-    engine: Annotated[Literal["auto", "hmm", "qwen3"], Option("auto takes hmm for English and qwen3 for the rest.")] = (
-        "auto"
-    )
+class AlignOptions(LanguageOptions):
+    engine: Annotated[
+        Literal["auto", "hmm", "qwen3"], Option("auto is the built-in hmm, unless --model is a Qwen3 checkpoint.")
+    ] = "auto"
     model: Annotated[str | None, Option("Your own hmm model, or a Qwen3 checkpoint or folder.")] = None
     lexicon: Annotated[str | None, Option("Your own pronunciations, in CMUdict or MFA format.")] = None
+    stress: Annotated[bool, Option("Keep the phones' marks of stress or tone.")] = False
     transcript: Annotated[str | None, Option("The text, subtitles or TextGrid of a lone recording.", _INPUT)] = None
     audio_column: Annotated[str | None, Option("The column of audio, if it is not obvious.", _INPUT)] = None
     text_column: Annotated[str | None, Option("The column of transcripts, if it is not obvious.", _INPUT)] = None
-    language_column: Annotated[str | None, Option("The column of languages; '' to use none.", _INPUT)] = None
+    phonemes_column: Annotated[
+        str | None, Option("A column of ARPABET or IPA to align, in place of the text's own phones.", _INPUT)
+    ] = None
     audio_root: Annotated[
         str | None, Option("Where relative paths start. By default, the manifest's folder.", _INPUT)
     ] = None

@@ -84,6 +84,8 @@ def _without_overlap(others: list[Cue], own: list[Cue]) -> list[Cue]:
 
 def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) -> Alignment | RowError:
     """The row's own words, from outcomes whose times are the recording's. Other speakers' time is no gap."""
+    from pnm_ray.alignment.hmm.confidence import row_score
+
     is_alone = len(passages) == 1 and sum(end - start + 1 for start, end, _ in passages[0].spans) > len(
         passages[0].text
     )
@@ -104,7 +106,7 @@ def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) 
         gaps += found.gaps or ()
     if not words:
         return RowError("no words: the speaker's text has nothing that can be read")
-    return Alignment(words, phones, round(float(np.mean([word.score for word in words])), 4), gaps)
+    return Alignment(words, phones, row_score(np.array([word.score for word in words])), gaps)
 
 
 def _unheard(text: str) -> Alignment:

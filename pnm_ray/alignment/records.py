@@ -55,8 +55,6 @@ class Alignment(NamedTuple):
 
     def shifted(self, seconds: float) -> "Alignment":
         """The same, `seconds` later, without the float noise that would show in JSON."""
-        if not seconds:
-            return self
 
         def at(time: float) -> float:
             return round(time + seconds, 6)

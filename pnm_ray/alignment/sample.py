@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pnm_ray import storage
-from pnm_ray.alignment.requests import QWEN3, Request
+from pnm_ray.alignment.requests import Request
 from pnm_ray.errors import PnmError, RowError
 from pnm_ray.run.named_files import find_files
 
@@ -19,8 +19,6 @@ _FILES_THAT_SHOW_A_WRONG_FOLDER = 50
 
 @dataclass(frozen=True)
 class Sample:
-    # Of the rows, from 0 to 1.
-    qwen3_share: float
     # Whether the rows hold their audio rather than name it.
     embedded: bool
     # A file that the driver can see, from each of the corpus's top folders and buckets.
@@ -30,13 +28,12 @@ class Sample:
 def take_sample(requests: Iterable[Request | RowError]) -> Sample:
     from pnm_ray.audio.clip import is_web
 
-    rows = qwen3_rows = embedded_rows = embedded_bytes = 0
+    rows = embedded_rows = embedded_bytes = 0
     files: dict[str, None] = {}
     for request in requests:
         if isinstance(request, RowError):
             continue
         rows += 1
-        qwen3_rows += request.engine == QWEN3
         source = request.clip.source
         if not isinstance(source, str):
             embedded_rows += 1
@@ -52,8 +49,7 @@ def take_sample(requests: Iterable[Request | RowError]) -> Sample:
     if not any(entries):
         refuse_wrong_folder(local + remote)
     witnesses = {tuple(entry.url.split("/")[:3]): entry.url for entry in entries if entry}
-    share = qwen3_rows / max(1, rows)
-    return Sample(share, 2 * embedded_rows > rows, tuple(witnesses.values())[:_MAX_WITNESSES])
+    return Sample(2 * embedded_rows > rows, tuple(witnesses.values())[:_MAX_WITNESSES])
 
 
 def refuse_wrong_folder(files: Sequence[str]) -> None:

@@ -1,13 +1,27 @@
-"""`pnm aligner`: train the built-in English aligner."""
+"""`pnm aligner`: train the built-in aligner."""
 
 from typing import Annotated
 
 import typer
 
-from pnm_ray.cli.jobs import Encoding, Gpus, InputFormat, Overwrite, Runner, Workers, print_summary, progress_bar, say
+from pnm_ray.alignment.options import AlignOptions
+from pnm_ray.cli.jobs import (
+    Encoding,
+    Gpus,
+    Header,
+    InputFormat,
+    Overwrite,
+    Runner,
+    Workers,
+    print_summary,
+    progress_bar,
+    say,
+)
+from pnm_ray.cli.options import flag_of
+from pnm_ray.lang.options import DEFAULT_LANGUAGE
 from pnm_ray.run.options import RunOptions
 
-app = typer.Typer(no_args_is_help=True, help="Train the built-in English aligner, or adapt it to your recordings.")
+app = typer.Typer(no_args_is_help=True, help="Train the built-in aligner, or adapt it to your speech.")
 
 
 @app.command()
@@ -18,6 +32,11 @@ def train(
     model: Annotated[str | None, typer.Option(help="The model to adapt. By default the shipped one.")] = None,
     max_steps: Annotated[int | None, typer.Option(help="In place of the recipe's steps.")] = None,
     settings: Annotated[list[str] | None, typer.Option("--set", help="KEY=VALUE, such as augment.babble=0.")] = None,
+    language: Annotated[str, flag_of(AlignOptions, "language")] = DEFAULT_LANGUAGE,
+    language_column: Annotated[str | None, flag_of(AlignOptions, "language_column")] = None,
+    phonemes_column: Annotated[str | None, flag_of(AlignOptions, "phonemes_column")] = None,
+    noise: Annotated[str | None, typer.Option(help="Recordings of noise to mix in: a folder or a manifest.")] = None,
+    rooms: Annotated[str | None, typer.Option(help="Impulse responses of rooms: a folder or a manifest.")] = None,
     lexicon: Annotated[str | None, typer.Option(help="Pronunciations that come before the dictionary's.")] = None,
     audio_column: Annotated[str | None, typer.Option(help="By default audio_filepath, audio or the like.")] = None,
     text_column: Annotated[str | None, typer.Option(help="By default text or the like.")] = None,
@@ -28,6 +47,7 @@ def train(
     overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
     input_format: InputFormat = None,
+    header: Header = True,
 ) -> None:
     """Learn from audio and transcripts alone; no times are needed. Rerun it to resume."""
     from pnm_ray.alignment.task import AlignTask
@@ -40,13 +60,22 @@ def train(
     task = AlignTask(
         engine="hmm",
         model=model,
+        language=language,
+        language_column=language_column,
+        phonemes_column=phonemes_column,
         lexicon=lexicon,
         audio_column=audio_column,
         text_column=text_column,
         audio_root=audio_root,
     )
     options = RunOptions(
-        runner=runner, workers=workers, gpus=gpus, overwrite=overwrite, encoding=encoding, input_format=input_format
+        runner=runner,
+        workers=workers,
+        gpus=gpus,
+        overwrite=overwrite,
+        encoding=encoding,
+        input_format=input_format,
+        header=header,
     )
     with progress_bar("aligner train") as show:
         summary = train_aligner(
@@ -56,6 +85,8 @@ def train(
             task,
             options,
             lambda now: show(now["step"], chosen.steps, f"loss {now['loss']:.3f}"),
+            noise,
+            rooms,
         )
     last = summary["history"][-1]
     say(f"{last['step']:,} steps: loss {last['loss']:.3f}; transcripts fit {last['labelled_share']:.0%} of the audio")

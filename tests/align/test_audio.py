@@ -132,7 +132,7 @@ def test_s3_audio_is_read_whole_or_in_ranges(bucket):
 
 def test_published_files_of_each_format_align(data_dir, align):
     rows = {row["id"]: row for row in align(data_dir / "speech/formats")}
-    assert "language not named" in rows.pop("common_voice_ja_24511055")["error"]
+    assert "wrong language" in rows.pop("common_voice_ja_24511055")["error"]
     spanish = rows.pop("13697_11991_000000")
     assert len(rows) == 6 and all(len(row["words"]) >= len(row["text"].split()) for row in rows.values())
     assert min(row["score"] for row in rows.values()) > (spanish["score"] or 0)

@@ -221,8 +221,8 @@ def test_python_takes_a_clip_a_list_or_a_table(clean):
         ([SPEECH, TEXT], {}, TypeError, "needs its rate"),
         ([[EXAMPLE] * 2, TEXT], {}, ValueError, "as many texts"),
         ([EXAMPLE, "こんにちは"], {}, RowError, "give --language"),
-        ([EXAMPLE], {"language": "Dutch"}, PnmError, "unsupported language"),
-        ([EXAMPLE], {"language": "fr", "engine": "hmm"}, PnmError, "needs qwen3"),
+        ([EXAMPLE], {"language": "Dutch"}, PnmError, "unknown language"),
+        ([EXAMPLE], {"stress": True, "engine": "qwen3"}, PnmError, "leave out --stress"),
         ([EXAMPLE], {"model": "typo"}, PnmError, "no such model"),
     ],
 )

@@ -17,12 +17,10 @@ def planned(path, rows, **options):
     return plan_job(AlignTask(**options), str(write_rows(path, rows)), RunOptions(), None).layout.task
 
 
-def test_gpus_are_asked_for_only_when_rows_need_qwen3(tmp_path):
-    english, french = ({"audio": str(EXAMPLE), "text": TEXT, "language": name} for name in ("English", "fr"))
-    assert not planned(tmp_path / "in.jsonl", [english] * 300 + [french]).wants_gpu()
-    assert planned(tmp_path / "in.jsonl", [english] * 9 + [french]).wants_gpu()
-    assert planned(tmp_path / "in.jsonl", [english], engine="qwen3").wants_gpu()
-    assert not planned(tmp_path / "in.jsonl", [french], language_column="").wants_gpu()
+def test_gpus_are_asked_for_only_by_qwen3(tmp_path):
+    rows = [{"audio": str(EXAMPLE), "text": TEXT, "language": name} for name in ("English", "fr")]
+    assert not planned(tmp_path / "in.jsonl", rows).wants_gpu()
+    assert planned(tmp_path / "in.jsonl", rows, engine="qwen3").wants_gpu()
 
 
 def test_a_worker_that_cannot_see_the_audio_stops_at_once(tmp_path):
@@ -42,7 +40,7 @@ def test_fed_workers_with_a_shipped_checkpoint_give_the_local_result(tmp_path, c
     pack = shipping.Parcel.pack
     monkeypatch.setattr(data, "_feeds_ahead", lambda gpus: True)
     monkeypatch.setattr(shipping.Parcel, "pack", lambda path: dataclasses.replace(pack(path), node="another"))
-    rows = [{"audio": str(EXAMPLE), "text": text, "lang": "es"} for text in ("uno dos", "...", "tres")]
+    rows = [{"audio": str(EXAMPLE), "text": text, "lang": "fr"} for text in ("uno dos", "...", "tres")]
     manifest = str(write_rows(tmp_path / "in.jsonl", [*rows, {"audio": str(EXAMPLE), "text": TEXT}]))
     for runner in ("local", "ray"):
         run_job(

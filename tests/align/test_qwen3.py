@@ -20,7 +20,7 @@ from pnm_ray.alignment.qwen3.network import Qwen3Network
 from pnm_ray.alignment.qwen3.words import _korean_stems, split_words
 from pnm_ray.errors import PnmError
 from pnm_ray.folders import copy_folder
-from tests.align.speech import EXAMPLE, RATE, SPEECH, TEXT, reason, save, silence, times, write_rows
+from tests.align.speech import EXAMPLE, RATE, SPEECH, TEXT, reason, silence, times, write_rows
 
 # Under the shortest input, a whole chunk, between chunks, and several attention windows.
 LENGTHS = (0.3, 1, 2.537, 8, 20.013)
@@ -154,7 +154,7 @@ def test_words_keep_their_spelling_and_the_model_reads_a_curly_apostrophe():
     assert [word.for_model for word in words] == ["Don't", "pay", "43000", "wellknown", "café"]
 
 
-def test_auto_sends_each_row_to_its_engine(align, tmp_path, checkpoint, clean):
+def test_each_row_is_split_in_its_own_language(align, tmp_path, checkpoint):
     languages = {
         "en-US": TEXT,
         "Spanish": "¿Dónde está?",
@@ -165,7 +165,7 @@ def test_auto_sends_each_row_to_its_engine(align, tmp_path, checkpoint, clean):
     }
     rows = [{"audio": str(EXAMPLE), "text": text, "lang": language} for language, text in languages.items()]
     rows = align(write_rows(tmp_path / "in.jsonl", rows), "--model", checkpoint)
-    assert rows[0]["words"] == rows[5]["words"] == clean["words"]
+    assert rows[0]["words"] == rows[5]["words"] and not rows[0]["phones"]
     spelt = [[word["word"] for word in row["words"]] for row in rows[1:4]]
     assert spelt == [["Dónde", "está"], ["你", "好"], ["학교", "에서"]]
     assert reason(rows[4]) == "unsupported language"
@@ -175,20 +175,19 @@ def test_auto_sends_each_row_to_its_engine(align, tmp_path, checkpoint, clean):
     ]
 
 
-def test_over_300_seconds_is_refused_but_a_segment_of_it_is_timed(align, tmp_path, checkpoint):
-    audio = save(tmp_path / "long.wav", np.concatenate([silence(300), SPEECH]))
-    rows = [{"audio": audio, "text": TEXT}, {"audio": audio, "text": TEXT, "offset": 300}]
-    whole, part = align(write_rows(tmp_path / "in.jsonl", rows), "--language", "de", "--model", checkpoint)
-    assert reason(whole) == "audio too long" and "300 s" in whole["error"]
-    assert times(part).min() >= 300
+def test_long_audio_is_cut_at_pauses(checkpoint, clean):
+    period, count = SPEECH.size / RATE + 40, len(clean["words"])
+    audio, text = np.tile(np.r_[SPEECH, silence(40)], 8), " ".join([TEXT] * 8)
+    words = pnm_ray.align((audio, RATE), text, engine="qwen3", model=checkpoint)["words"]
+    assert [text[word["text_start"] : word["text_end"]] for word in words] == [w["word"] for w in clean["words"]] * 8
+    # The weights are random, so only the pieces tell where a word may be.
+    spans = times({"words": words})
+    assert (np.diff(spans.ravel()) >= 0).all() and spans[4 * count, 0] >= 4 * period - 1 > spans[4 * count - 1, 1]
 
 
-def test_a_model_that_cannot_load_stops_its_own_job_but_not_an_english_one(pnm, align, tmp_path):
-    result = pnm("align", EXAMPLE, tmp_path / "out", "--language", "fr", "--model", "no-one/no-model")
+def test_a_model_that_cannot_load_stops_the_job(pnm, tmp_path):
+    result = pnm("align", EXAMPLE, tmp_path / "out", "--engine", "qwen3", "--model", "no-one/no-model")
     assert result.returncode == 2 and "cannot load no-one/no-model" in result.stderr
-    rows = [{"audio": str(EXAMPLE), "text": TEXT, "language": language} for language in ("en", "fr", "en")]
-    rows = align(write_rows(tmp_path / "in.jsonl", rows), "--model", "no-one/no-model")
-    assert list(map(reason, rows)) == [None, "qwen3 unavailable", None]
 
 
 def test_checkpoints_that_would_give_random_times_are_refused(checkpoint, tmp_path):
@@ -201,7 +200,7 @@ def test_checkpoints_that_would_give_random_times_are_refused(checkpoint, tmp_pa
         with pytest.raises(PnmError, match=message):
             load_checkpoint(str(tmp_path / "copy"))
     with pytest.raises(PnmError, match="give --engine qwen3"):
-        pnm_ray.align(EXAMPLE, model=checkpoint)
+        pnm_ray.align(EXAMPLE, engine="hmm", model=checkpoint)
 
 
 def test_the_feeder_and_the_default_engine_load_no_torch():

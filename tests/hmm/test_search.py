@@ -10,23 +10,25 @@ from pnm_ray.alignment.hmm import boundaries, viterbi
 from pnm_ray.alignment.hmm.anchors import find_band
 from pnm_ray.alignment.hmm.graph import build_graph
 from pnm_ray.alignment.hmm.search import edges_of, search
-from pnm_ray.alignment.hmm.states import CLASSES, FILLER, FIRST_STATE, NAT, PAUSE, PHONE_OF, to_costs
+from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, NAT, PAUSE, to_costs
 from pnm_ray.alignment.hmm.viterbi import Band, Penalties, best_path
-from pnm_ray.phones import ARPABET
+
+PHONES, CLASSES = 40, 121
+DH, AH, IY, EH, N, D, S = range(7)
 
 
 def states_of(phones):
-    return [FIRST_STATE[phone] + part for phone in phones for part in range(3)]
+    return [FIRST_PHONE + 3 * phone + part for phone in phones for part in range(3)]
 
 
 def costs_of(classes):
     log_probabilities = np.full((len(classes), CLASSES), -8.0, np.float32)
-    log_probabilities[np.arange(len(classes)), classes] = 0
+    log_probabilities[np.arange(len(classes)), np.maximum(classes, PAUSE) - PAUSE] = 0
     return to_costs(log_probabilities)
 
 
 def random_words(rng, count):
-    return [(tuple(rng.choice(ARPABET, rng.integers(2, 7))),) for _ in range(count)]
+    return [(tuple(rng.choice(PHONES, rng.integers(2, 7))),) for _ in range(count)]
 
 
 def said(words):
@@ -59,12 +61,12 @@ def cheapest_by_recursion(costs, words, penalties):
 def test_the_path_is_the_cheapest_however_little_memory_it_has(seed, cells, monkeypatch):
     monkeypatch.setattr(viterbi, "_MAX_CELLS", cells)
     rng = np.random.default_rng(seed)
-    words = [tuple(tuple(rng.choice(ARPABET, rng.integers(1, 3))) for _ in range(2)) for _ in range(4)]
+    words = [tuple(tuple(rng.choice(PHONES, rng.integers(1, 3))) for _ in range(2)) for _ in range(4)]
     costs = rng.integers(0, 1 << 20, (rng.integers(5, 36), CLASSES + 1))
     penalties = Penalties(*rng.integers(0, 1 << 20, 5).tolist())
     graph, band = build_graph(words), Band(np.zeros(len(costs), int), np.full(len(costs), 4))
     path = best_path(costs, graph, band, penalties)
-    assert tuple(graph.classes[path]) == cheapest_by_recursion(costs, words, penalties)[1]
+    assert (path.cost, tuple(graph.classes[path.states])) == cheapest_by_recursion(costs, words, penalties)
 
 
 def test_boundaries_are_the_mean_over_every_path():
@@ -80,17 +82,17 @@ def test_boundaries_are_the_mean_over_every_path():
 
 
 def test_the_variant_and_the_pause_that_were_said_are_chosen():
-    words = [(("DH", "AH"), ("DH", "IY")), (("EH", "N", "D"),)]
-    classes = np.repeat([*states_of(["DH", "IY"]), PAUSE, *states_of(["EH", "N", "D"])], [4] * 6 + [20] + [4] * 9)
+    words = [((DH, AH), (DH, IY)), ((EH, N, D),)]
+    classes = np.repeat([*states_of([DH, IY]), PAUSE, *states_of([EH, N, D])], [4] * 6 + [20] + [4] * 9)
     visits = search(costs_of(classes), build_graph(words))
     assert np.repeat(visits.classes, np.diff(visits.frames)).tolist() == classes.tolist()
     assert edges_of(costs_of(classes), visits) == pytest.approx(visits.frames, abs=0.3)
 
 
 def test_no_word_swallows_a_held_note_that_sounds_like_it():
-    words = [(("S", "IY"),)]
-    visits = search(costs_of(np.r_[said(words), [FIRST_STATE["IY"] + 2] * 6000]), build_graph(words))
-    assert np.diff(visits.frames)[PHONE_OF[visits.classes] >= 0].sum() < 100
+    words = [((S, IY),)]
+    visits = search(costs_of(np.r_[said(words), [states_of([IY])[2]] * 6000]), build_graph(words))
+    assert np.diff(visits.frames)[visits.spoken()].sum() < 100
 
 
 def test_a_teaser_from_later_in_the_text_does_not_lead_the_search_astray():

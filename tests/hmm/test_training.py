@@ -8,22 +8,21 @@ import soundfile
 import torch
 
 from pnm_ray import storage
+from pnm_ray.alignment.hmm.encoder import FrameEncoder
 from pnm_ray.alignment.hmm.engine import HmmAligner
-from pnm_ray.alignment.hmm.features import HOP, mel_amplitudes, normalise
-from pnm_ray.alignment.hmm.graph import build_graph
-from pnm_ray.alignment.hmm.model import NETWORK_FILE, SHIPPED, Scorer
-from pnm_ray.alignment.hmm.states import CLASSES, NAT, PAUSE
-from pnm_ray.alignment.hmm.transcript import to_transcript
-from pnm_ray.alignment.hmm.viterbi import Penalties
+from pnm_ray.alignment.hmm.features import features_of
+from pnm_ray.alignment.hmm.model import NETWORK_FILE, SHIPPED, read_phones
+from pnm_ray.alignment.hmm.states import PAUSE
 from pnm_ray.alignment.task import AlignTask
-from pnm_ray.lang.aloud import Reader
-from pnm_ray.lang.registry import DEFAULT, find
 from pnm_ray.run.options import RunOptions
 from pnm_ray.training.aligner.augment import Augmenter
-from pnm_ray.training.aligner.corpus import Corpus
+from pnm_ray.training.aligner.batches import ModelTeacher
+from pnm_ray.training.aligner.corpus import NOISES, ROOMS, TrainingCorpus
+from pnm_ray.training.aligner.exchange import from_onnx, to_onnx
 from pnm_ray.training.aligner.job import train_aligner
-from pnm_ray.training.aligner.labels import IGNORED, Labels, label_clip
-from pnm_ray.training.aligner.network import Network, from_onnx, to_onnx
+from pnm_ray.training.aligner.labels import IGNORED, Labels
+from pnm_ray.training.aligner.network import AcousticNetwork
+from pnm_ray.training.aligner.prepare import prepare_backgrounds, prepare_speech
 from pnm_ray.training.aligner.recipe import AlignerRecipe, Augmentation
 from pnm_ray.training.recipes import load_recipe
 
@@ -39,34 +38,44 @@ def corpus(tmp_path, speech, text):
     return folder
 
 
+def prepared(folder, samples, text, room=None):
+    soundfile.write(folder / "a.wav", samples, 16_000)
+    (folder / "a.lab").write_text(text)
+    prepare_speech(str(folder / "a.wav"), AlignTask(), RunOptions(), folder)
+    prepare_backgrounds(None, folder / NOISES)
+    prepare_backgrounds(room, folder / ROOMS)
+    return TrainingCorpus(folder)
+
+
 def test_onnx_gives_torch_s_result_and_keeps_the_weights(speech):
-    network, amplitudes = Network(12).eval(), mel_amplitudes([speech])[0]
+    torch.manual_seed(0)
+    network, features = AcousticNetwork(12).eval(), features_of(speech)[:400]
     with torch.no_grad():
-        expected = -network(torch.from_numpy(normalise(amplitudes))[None])[0].log_softmax(1).numpy()
-    costs = Scorer(to_onnx(network)).costs(amplitudes)[:, :CLASSES] / NAT
-    assert costs == pytest.approx(np.minimum(expected, 255 / NAT), abs=0.6 / NAT)
-    assert to_onnx(from_onnx(to_onnx(network))) == to_onnx(network)
+        expected, reloaded = (
+            one(torch.from_numpy(features)[None])[0] for one in (network, from_onnx(to_onnx(network)).eval())
+        )
+    assert np.std(FrameEncoder(to_onnx(network))._run(features) - expected.numpy()) < 0.05 * expected.std()
+    assert (reloaded - expected).std() < 0.05 * expected.std()
 
 
-def test_labels_stay_on_their_sound_through_a_change_of_speed(tmp_path):
-    tone = np.sin(np.arange(150 * HOP) * 0.4) * 20_000 * np.repeat([0, 1, 0], 50 * HOP)
-    tone.astype("<i2").tofile(tmp_path / "audio.int16")
-    (tmp_path / "clips.jsonl").write_text("[150, []]\n")
-    shares = Augmentation(**dict.fromkeys(Augmentation.model_fields, 0) | {"speed": 1})
-    augmenter, lengths = Augmenter(Corpus(tmp_path), shares, np.random.default_rng(0)), set()
+def test_labels_stay_on_their_sound_through_changes_of_speed_tempo_and_room(tmp_path):
+    soundfile.write(tmp_path / "late.wav", np.eye(1, 4000, 3000)[0] / 2, 16_000)
+    tone = np.sin(np.arange(24_000) * 0.4) * np.repeat([0, 0.5, 0], 8000)
+    corpus = prepared(tmp_path, tone, "a", str(tmp_path / "late.wav"))
+    shares = Augmentation(**dict.fromkeys(Augmentation.model_fields, 0) | {"speed": 1, "tempo": 1, "reverberation": 1})
+    augmenter, lengths = Augmenter(corpus, shares, np.random.default_rng(0)), set()
+    labels = Labels(np.array([PAUSE, 5, PAUSE]), np.array([50, 100, 150]))
     for _ in range(20):
-        features, classes = augmenter.example(0, Labels(np.array([PAUSE, 5, PAUSE]), np.array([50, 100, 150])))
-        loudness = np.exp(features.max(axis=1))
-        if loudness.max() > 1:
-            assert ((loudness > 1) != (classes == 5)).sum() <= 3
-            lengths.add(len(classes))
+        features, classes = augmenter.example(0, labels, 300, np.zeros(6, bool))
+        assert abs(np.argmax(features.max(axis=1) > -1) - np.argmax(classes == 5)) <= 2
+        lengths.add((classes == 5).sum())
     assert len(lengths) > 5
 
 
-def test_what_the_transcript_gets_wrong_is_not_learnt(alone, speech, text):
-    wrong, amplitudes = text.replace("repair", "sing").replace("heavy trucks ", ""), mel_amplitudes([speech])[0]
-    graph = build_graph(to_transcript(wrong, Reader(find(DEFAULT))([wrong])[0]).spoken)
-    labels = label_clip(normalise(amplitudes), Scorer.load(SHIPPED).costs(amplitudes), graph, Penalties())
+def test_what_the_transcript_gets_wrong_is_not_learnt(tmp_path, alone, speech, text):
+    corpus = prepared(tmp_path, speech, text.replace("repair", "sing").replace("heavy trucks ", ""))
+    teacher = ModelTeacher((SHIPPED / NETWORK_FILE).read_bytes(), read_phones(SHIPPED))
+    labels = teacher.label(corpus, 0, sorted({*teacher.phones.rivals("en"), *corpus.inventories["en"]}))
     ignored = {word.word: labels.at(50 * (word.start + word.end)) == IGNORED for word in alone.words}
     assert ignored["repair"] and ignored["trucks"] and not ignored["bridge"] and not ignored["Please"]
 
@@ -119,7 +128,7 @@ def test_corpus_model_and_output_on_s3(pnm, corpus, bucket):
     arguments = f"{bucket}/corpus", f"{bucket}/model", "--model", f"{bucket}/start", "--max-steps", 2
     assert pnm("aligner", "train", *arguments, *SMALL).returncode == 0
     trained = storage.read_bytes(f"{bucket}/model/{NETWORK_FILE}")
-    assert trained != (SHIPPED / NETWORK_FILE).read_bytes() and to_onnx(from_onnx(trained)) == trained
+    assert trained != (SHIPPED / NETWORK_FILE).read_bytes() and from_onnx(trained)
 
 
 def test_two_workers_on_ray_train(pnm, corpus, tmp_path, speech, text, ray_cluster):

@@ -1,72 +1,100 @@
 """Text and audio to word and phone times."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from pnm_ray.alignment.hmm import confidence
-from pnm_ray.alignment.hmm.features import FRAME_RATE, mel_amplitudes
-from pnm_ray.alignment.hmm.graph import build_graph
-from pnm_ray.alignment.hmm.model import SHIPPED, Scorer, read_offsets
-from pnm_ray.alignment.hmm.search import Visits, edges_of, search
-from pnm_ray.alignment.hmm.states import PHONE_OF, STATES_PER_PHONE
-from pnm_ray.alignment.hmm.transcript import check_fit, check_length, to_transcript
-from pnm_ray.alignment.records import Alignment, Phone, Word
-from pnm_ray.audio.clip import SAMPLE_RATE
-from pnm_ray.lang.aloud import Reader
-from pnm_ray.lang.registry import DEFAULT, find
-from pnm_ray.phones import ARPABET
+from pnm_ray.alignment.hmm.anchors import find_excerpt
+from pnm_ray.alignment.hmm.assemble import Recording, assemble
+from pnm_ray.alignment.hmm.features import mel_amplitudes
+from pnm_ray.alignment.hmm.limits import check_fit, check_length
+from pnm_ray.alignment.hmm.model import SHIPPED, AcousticModel
+from pnm_ray.alignment.hmm.reader import GraphBuilder, TranscriptReader, sounds_of
+from pnm_ray.alignment.hmm.readings import choose_readings
+from pnm_ray.alignment.hmm.search import Visits, search, search_all
+from pnm_ray.alignment.hmm.states import NAT
+from pnm_ray.alignment.hmm.transcript import Choice, Said, Transcript
+from pnm_ray.alignment.hmm.viterbi import Penalties
+from pnm_ray.alignment.records import Alignment
+from pnm_ray.alignment.requests import Request
+from pnm_ray.audio.clip import SAMPLE_RATE, Clip
+from pnm_ray.audio.reader import AudioReader
+from pnm_ray.errors import RowError
+from pnm_ray.folders import on_disk
+from pnm_ray.lang import registry
+from pnm_ray.lang.base import Language
 
-# An offset takes at most this share of the phone or pause that it moves a boundary into.
-_MOST_TAKEN = 0.4
-_NAMES = np.array(ARPABET, object)
+_READ_AT_ONCE = 256
+# Given phones are trusted. Where they have no word breaks, a stop's closure must not pass for a pause.
+_GIVEN, _GIVEN_UNBROKEN = Penalties(filler=90 * NAT), Penalties(filler=90 * NAT, pause=30 * NAT)
+
+
+class Match(NamedTuple):
+    # The spoken words of the whole text, as they were read.
+    spoken: list[Said]
+    visits: Visits
+
+
+def match(transcript: Transcript, costs: np.ndarray, graph_of: GraphBuilder, penalties: Penalties) -> Match:
+    spoken, graph = transcript.spoken, graph_of(transcript.spoken)
+    if transcript.exact:
+        unbroken = len(spoken) > 1 and not spoken[1].word.word
+        return Match(spoken, search_all(costs, graph, _GIVEN_UNBROKEN if unbroken else _GIVEN))
+    part = find_excerpt(costs, graph)
+    first, words = part.start, spoken[part]
+    visits = search(costs, graph if len(words) == len(spoken) else graph_of(words), penalties)
+    inside = [choice for choice in transcript.choices if first <= choice.start and choice.stop <= part.stop]
+    if inside:
+        choices = [Choice(start - first, stop - first, readings) for start, stop, readings in inside]
+        chosen = choose_readings(words, choices, visits, costs, graph_of)
+        if chosen and chosen != words:
+            words, visits = chosen, search(costs, graph_of(chosen), penalties)
+    return Match(spoken[:first] + words + spoken[part.stop :], visits._replace(words=visits.words + first))
 
 
 class HmmAligner:
-    """`model` is a folder from `pnm aligner train`, and `lexicon` a file of pronunciations that come first."""
+    """`model` is a folder from `pnm aligner train`. `lexicon` has pronunciations in `language`, the usual one."""
 
-    def __init__(self, model: str | None = None, lexicon: str | None = None) -> None:
-        folder = Path(model) if model else SHIPPED
-        self._offsets = read_offsets(folder) / 1000
-        self._scorer = Scorer.load(folder)
-        self._reader = Reader(find(DEFAULT), lexicon)
+    def __init__(
+        self,
+        model: str | None = None,
+        lexicon: str | None = None,
+        language: Language | None = None,
+        stress: bool = False,
+    ) -> None:
+        self._language, self._stress = language or registry.find(registry.DEFAULT), stress
+        with on_disk(model or str(SHIPPED)) as folder:
+            self._model = AcousticModel.load(Path(folder))
+        self._reader = TranscriptReader(self._language, lexicon)
 
-    def align(self, text: str, blocks: Iterable[np.ndarray]) -> Alignment:
+    def align(self, text: str, blocks: Iterable[np.ndarray], phonemes: str | None = None) -> Alignment:
         """`blocks` are 16 kHz mono float32. Raises `RowError` for a text or audio that cannot be aligned at all."""
+        return self._align(Request(Clip(""), text, self._language, self._language.code, phonemes), blocks)
+
+    def align_all(self, requests: Sequence[Request], audio: AudioReader) -> list[Alignment | RowError]:
+        outcomes = []
+        for start in range(0, len(requests), _READ_AT_ONCE):
+            batch = requests[start : start + _READ_AT_ONCE]
+            self._reader.read_ahead([(request.text, request.language) for request in batch])
+            outcomes += self._align_batch(batch, audio)
+        return outcomes
+
+    def _align_batch(self, batch: Sequence[Request], audio: AudioReader) -> list[Alignment | RowError]:
+        return audio.map(lambda row: self._align(batch[row], audio.blocks(batch[row].clip)), [r.clip for r in batch])
+
+    def _align(self, request: Request, blocks: Iterable[np.ndarray]) -> Alignment:
         amplitudes, samples = mel_amplitudes(blocks)
-        check_length(text, samples)
-        transcript = to_transcript(text, self._reader([text])[0])
-        graph = build_graph(transcript.spoken)
-        check_fit(graph, samples, bool(amplitudes.any()))
-        costs = self._scorer.costs(amplitudes)
+        check_length(request.characters, samples)
+        transcript = self._reader(request.text, request.language, request.phonemes)
+        check_fit(transcript, samples, bool(amplitudes.any()))
+        sounds = sounds_of(transcript)
+        sound_set = self._model.sound_set(request.code, sounds.values())
+        costs, levels = self._model.costs(amplitudes, sound_set), np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes))
         del amplitudes
-        visits = search(costs, graph)
-
-        firsts = np.flatnonzero(PHONE_OF[visits.classes] >= 0)[::STATES_PER_PHONE]
-        starts, ends = self._phone_times(visits, firsts, edges_of(costs, visits) / FRAME_RATE, samples / SAMPLE_RATE)
-        phones = list(map(Phone, _NAMES[PHONE_OF[visits.classes[firsts]]].tolist(), starts, ends))
-
-        scores = confidence.word_scores(confidence.phone_costs(costs, visits), visits.words[firsts], graph.words)
-        owners, count = np.array(transcript.owners), len(transcript.written)
-        written_scores = np.bincount(owners, scores, count) / np.maximum(np.bincount(owners, minlength=count), 1)
-        cuts = np.searchsorted(owners[visits.words[firsts]], np.arange(count + 1)).tolist()
-        words = [
-            Word(word, starts[first], ends[last - 1], score) if last > first else Word(word, None, None, 0.0)
-            for word, first, last, score in zip(
-                transcript.written, cuts, cuts[1:], written_scores.tolist(), strict=False
-            )
-        ]
-        return Alignment(words, phones, confidence.overall_score(scores, costs, visits))
-
-    def _phone_times(
-        self, visits: Visits, firsts: np.ndarray, edges: np.ndarray, duration: float
-    ) -> tuple[list[float], list[float]]:
-        """Of the phones that begin at the visits `firsts`, to the millisecond."""
-        sides = PHONE_OF[visits.classes]
-        begins = np.union1d(firsts, np.flatnonzero(sides < 0))
-        times, sides = np.append(edges[begins], duration), sides[begins]
-        room = np.diff(times) * _MOST_TAKEN
-        times[1:-1] += np.clip(self._offsets[sides[:-1], sides[1:]], -room[:-1], room[1:])
-        times = np.minimum(times.round(3), np.floor(duration * 1000) / 1000)
-        return times[:-1][sides >= 0].tolist(), times[1:][sides >= 0].tolist()
+        spoken, visits = match(transcript, costs, GraphBuilder(sounds, sound_set.sounds), Penalties())
+        recording = Recording(costs, levels, samples / SAMPLE_RATE, sound_set.offsets)
+        if transcript.exact or self._stress or not request.language:
+            return assemble(transcript, spoken, visits, recording, str)
+        return assemble(transcript, spoken, visits, recording, request.language.inventory.unmarked)

@@ -6,9 +6,9 @@ import numpy as np
 
 from pnm_ray.alignment.hmm.anchors import find_band
 from pnm_ray.alignment.hmm.boundaries import refine
-from pnm_ray.alignment.hmm.graph import Graph
-from pnm_ray.alignment.hmm.states import FILLER, NAT, PAUSE, PHONE_OF
-from pnm_ray.alignment.hmm.viterbi import Band, Penalties, best_path
+from pnm_ray.alignment.hmm.graph import FIRST_VARIANT, Graph
+from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, PAUSE, STATES_PER_PHONE, is_speech
+from pnm_ray.alignment.hmm.viterbi import Band, BestPath, Penalties, best_path
 
 _PENALTIES = Penalties()
 _FRAMES_PER_PHONE = (2, 20)
@@ -22,25 +22,32 @@ class Visits(NamedTuple):
 
     classes: np.ndarray
     words: np.ndarray
+    # Which of its word's pronunciations each is in.
+    variants: np.ndarray
     # Each visit's first frame on the best path, and then the number of frames.
     frames: np.ndarray
 
+    def spoken(self) -> np.ndarray:
+        return self.classes >= FIRST_PHONE
 
-def is_speech(costs: np.ndarray) -> np.ndarray:
-    return costs[:, PAUSE] > 2 * NAT
+    def phone_starts(self) -> np.ndarray:
+        """The first visit of each phone."""
+        return np.flatnonzero(self.spoken())[::STATES_PER_PHONE]
 
 
-def _visits(graph: Graph, path: np.ndarray) -> Visits:
-    classes = graph.classes[path]
-    starts = np.flatnonzero(np.diff(np.where(classes == PAUSE, -1, path), prepend=-2))
-    words = np.searchsorted(graph.chain_starts[graph.junction_starts], path[starts], "right") - 1
-    return Visits(classes[starts], words, np.append(starts, len(path)))
+def _visits(graph: Graph, path: BestPath) -> Visits:
+    states = path.states
+    starts = np.flatnonzero(np.diff(np.where(graph.classes[states] == PAUSE, -1, states), prepend=-2))
+    chains = np.searchsorted(graph.chain_starts, states[starts], "right") - 1
+    words = np.searchsorted(graph.junction_starts, chains, "right") - 1
+    variants = chains - graph.junction_starts[words] - FIRST_VARIANT
+    return Visits(graph.classes[states[starts]], words, variants, np.append(starts, len(states)))
 
 
 def _unclear_words(costs: np.ndarray, graph: Graph, visits: Visits) -> np.ndarray:
     """Skipped words that have about the right amount of unexplained speech in their place: mumbled, or misheard."""
     unclear = np.zeros(graph.words, bool)
-    spoken = np.flatnonzero(PHONE_OF[visits.classes] >= 0)
+    spoken = np.flatnonzero(visits.spoken())
     words = np.r_[-1, visits.words[spoken], graph.words]
     ends, starts = np.append(0, visits.frames[spoken + 1]), np.append(visits.frames[spoken], len(costs))
     counts = graph.phone_counts()
@@ -64,7 +71,7 @@ def _around(visits: Visits, words: int) -> Band:
     at = np.repeat(visits.words, np.diff(visits.frames))
     padded = np.concatenate([np.zeros(_LEEWAY, np.int64), at, np.full(_LEEWAY, words)])
     # A word's own junction is the one before it; it ends at the next.
-    after = np.repeat(PHONE_OF[visits.classes] >= 0, np.diff(visits.frames))
+    after = np.repeat(visits.spoken(), np.diff(visits.frames))
     last = np.maximum.accumulate(padded + np.pad(after, _LEEWAY))
     return Band(padded[: len(at)], last[2 * _LEEWAY :])
 
@@ -81,6 +88,12 @@ def search(costs: np.ndarray, graph: Graph, penalties: Penalties = _PENALTIES) -
     if FILLER in visits.classes and (unclear := _unclear_words(costs, graph, visits)).any():
         visits = _visits(graph, best_path(costs, graph, band, penalties, unclear))
     return visits
+
+
+def search_all(costs: np.ndarray, graph: Graph, penalties: Penalties) -> Visits:
+    """No word is skipped while there is room for it."""
+    required = np.ones(graph.words, bool)
+    return _visits(graph, best_path(costs, graph, find_band(costs, graph), penalties, required))
 
 
 def edges_of(costs: np.ndarray, visits: Visits) -> np.ndarray:

@@ -1,60 +1,99 @@
 """A text's written words, and the spoken words that the search looks for."""
 
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pnm_ray.alignment.hmm.features import HOP
-from pnm_ray.alignment.hmm.graph import Graph, Variants
-from pnm_ray.alignment.hmm.states import STATES_PER_PHONE
-from pnm_ray.audio.clip import SAMPLE_RATE
+from pnm_ray.alignment.hmm.markup import Marked, Span
 from pnm_ray.errors import RowError
-from pnm_ray.lang.aloud import WrittenToken
+from pnm_ray.lang.aloud import SpokenWord, WrittenToken
+from pnm_ray.lang.base import Language
 
 # Tokens with only this between them are one written word, such as "well-known".
 _JOINERS = {"", "-", "‐", "‑", "/"}
-_SHORTEST_SECONDS, _EXCERPT_SECONDS = 0.05, 5.0
-# Speech has some 15 characters a second, so half a minute may be looked for in a novel.
-_CHARACTERS_PER_SECOND, _MAX_CHARACTERS = 20_000, 4_000_000
 
 
-class Transcript(NamedTuple):
-    written: list[str]
-    spoken: list[Variants]
-    # For each spoken word, the index of its written one.
-    owners: list[int]
+class Said(NamedTuple):
+    """A spoken word, and the index of the written word that it is said for."""
+
+    word: SpokenWord
+    owner: int
 
 
-def to_transcript(text: str, tokens: list[WrittenToken]) -> Transcript:
-    spans: list[tuple[int, int]] = []
-    spoken, owners = [], []
+class Choice(NamedTuple):
+    """Other ways to read `spoken[start:stop]`. An empty one means that those words may be markup."""
+
+    start: int
+    stop: int
+    readings: list[list[Said]]
+
+
+@dataclass
+class Transcript:
+    text: str
+    # Each written word's place in the text.
+    written: list[Span]
+    spoken: list[Said]
+    # A phone of the spoken words, in IPA.
+    to_ipa: Callable[[str], str]
+    # In order, and without overlaps.
+    choices: list[Choice] = field(default_factory=list)
+    # Tags, such as [laughter], that may name a sound in the audio.
+    sounds: list[Span] = field(default_factory=list)
+    # The phones were given: each must be timed.
+    exact: bool = False
+
+    def every_word(self) -> Iterator[SpokenWord]:
+        """Of all its readings."""
+        for reading in (self.spoken, *(reading for choice in self.choices for reading in choice.readings)):
+            for said in reading:
+                yield said.word
+
+
+def _is_one_word(text: str, end: int, start: int) -> bool:
+    """Scripts of wide characters have no spaces, so tokens that touch are still words of their own."""
+    between = text[end:start] if start - end < 2 else " "
+    return between in _JOINERS and "W" not in map(unicodedata.east_asian_width, text[end - 1] + text[start])
+
+
+def _said(words: Sequence[SpokenWord], owner: int) -> list[Said]:
+    return [Said(word, owner) for word in words if word.variants and all(word.variants)]
+
+
+def _with_optional(choices: list[Choice], spoken: list[Said], runs: list[tuple[int, int]]) -> list[Choice]:
+    """Each run of spoken words becomes one choice, which takes in those within it."""
+    merged = {choice.start: choice for choice in choices}
+    for start, stop in runs:
+        readings: list[list[Said]] = [[]]
+        for inner in [merged.pop(place) for place in range(start, stop) if place in merged]:
+            readings += [spoken[start : inner.start] + other + spoken[inner.stop : stop] for other in inner.readings]
+        merged[start] = Choice(start, stop, readings)
+    return [merged[start] for start in sorted(merged)]
+
+
+def to_transcript(text: str, marked: Marked, tokens: list[WrittenToken], language: Language) -> Transcript:
+    """`tokens` are those of `marked.text`."""
+    written: list[Span] = []
+    spoken: list[Said] = []
+    choices, token_starts, token_words = [], [], []
     for token in tokens:
-        joined = spans and text[spans[-1][1] : token.start] in _JOINERS
-        spans.append((spans.pop()[0] if joined else token.start, token.end))
-        for word in token.words:
-            if variants := tuple(filter(None, word.variants)):
-                spoken.append(variants)
-                owners.append(len(spans) - 1)
+        joined = written and _is_one_word(marked.text, written[-1][1], token.start)
+        written.append((written.pop()[0] if joined else token.start, token.end + (token.end in marked.shortened)))
+        first = len(spoken)
+        token_starts.append(token.start)
+        token_words.append(first)
+        spoken += _said(token.words, len(written) - 1)
+        if token.others and len(spoken) > first:
+            others = [_said(words, len(written) - 1) for words in token.others]
+            choices.append(Choice(first, len(spoken), list(filter(None, others))))
+    unread = sum(sum(map(str.isalpha, token.text)) for token in tokens if not token.words)
+    if unread and 2 * unread > sum(map(str.isalpha, marked.text)):
+        raise RowError(f"wrong language: the text is not {language.name}; give --language or a language column")
     if not spoken:
-        raise RowError("no words: the text has nothing that can be read as English")
-    return Transcript([text[start:end] for start, end in spans], spoken, owners)
-
-
-def check_length(text: str, samples: int) -> None:
-    """Refuse, before reading it, a text far longer than the audio. A chapter may still be looked for in its book."""
-    seconds = samples / SAMPLE_RATE
-    most = int(min(max(seconds, 1) * _CHARACTERS_PER_SECOND, _MAX_CHARACTERS))
-    if len(text) > most:
-        raise RowError(
-            f"text too long for the audio: {len(text):,} characters, where {seconds:.1f} s may have {most:,};"
-            " give the part that was read"
-        )
-
-
-def check_fit(graph: Graph, samples: int, audible: bool) -> None:
-    """Refuse audio that cannot be the text's. A long recording may still hold a part of a longer text."""
-    seconds, needed = samples / SAMPLE_RATE, STATES_PER_PHONE * graph.phone_counts().sum()
-    if seconds < _SHORTEST_SECONDS:
-        raise RowError(f"audio too short: {seconds * 1000:.0f} ms cannot hold a word")
-    if not audible:
-        raise RowError("silent audio: it holds no sound")
-    if seconds < _EXCERPT_SECONDS and needed > samples // HOP:
-        raise RowError(f"text too long for the audio: {graph.words:,} words cannot be said in {seconds:.2f} s")
+        raise RowError(f"no words: the text has nothing that can be read as {language.name}")
+    token_words.append(len(spoken))
+    runs = [[token_words[bisect_left(token_starts, at)] for at in span] for span in marked.optional]
+    choices = _with_optional(choices, spoken, [(start, stop) for start, stop in runs if 0 < stop - start < len(spoken)])
+    return Transcript(text, written, spoken, language.inventory.to_ipa, choices, marked.sounds)

@@ -35,6 +35,10 @@ class Band(NamedTuple):
     first: np.ndarray
     last: np.ndarray
 
+    @classmethod
+    def whole(cls, frames: int, words: int) -> "Band":
+        return cls(np.zeros(frames, np.int64), np.full(frames, words))
+
 
 @compiled(nogil=True)
 def _advance(costs, first, last, graph, entry_costs, skip_cost, word_skip_costs, scores, held, reached, trellis):  # type: ignore[no-untyped-def]
@@ -93,10 +97,16 @@ def _trace(first, last, graph, cell_starts, trellis, end, junction, chain, state
     return junction, chain, state
 
 
+class BestPath(NamedTuple):
+    # Each frame's state.
+    states: np.ndarray
+    cost: int
+
+
 def best_path(
     costs: np.ndarray, graph: Graph, band: Band, penalties: Penalties, required: np.ndarray | None = None
-) -> np.ndarray:
-    """Each frame's state. Words marked in `required` are skipped only if there is no room for them."""
+) -> BestPath:
+    """Words marked in `required` are skipped only if there is no room for them."""
     frames, junctions, arrays = len(costs), graph.words + 1, tuple(graph)
     entry_costs = np.full(_SKIPPED, penalties.variant)
     entry_costs[[PAUSE_CHAIN, FILLER_CHAIN, FIRST_VARIANT]] = penalties.pause, penalties.filler, 0
@@ -130,4 +140,4 @@ def best_path(
         place = _trace(band.first[part], band.last[part], arrays, cell_starts, trellis, used, *place, path[part])
         if starting:
             search = tuple(starting.pop())  # type: ignore[assignment]
-    return path
+    return BestPath(path, int(reached[-1]))

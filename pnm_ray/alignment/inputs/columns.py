@@ -44,11 +44,14 @@ class Utterance(NamedTuple):
     # Of a timed transcript: every speaker's. Those of `speaker` make up `text`.
     cues: tuple[Cue, ...] = ()
     speaker: str | None = None
+    # Those to align in place of the text's own.
+    phonemes: str | None = None
 
 
 @dataclass(frozen=True)
 class Columns:
     audio: str
+    # Empty where the rows need none.
     text: str
     language: str | None = None
     offset: str | None = None
@@ -59,6 +62,7 @@ class Columns:
     speaker: str | None = None
     # Beside the table, for a published corpus whose paths leave it out.
     audio_folder: str | None = None
+    phonemes: str | None = None
 
     @classmethod
     def find(
@@ -68,6 +72,7 @@ class Columns:
         text: str | None = None,
         language: str | None = None,
         segments: bool = True,
+        needs_text: bool = True,
     ) -> "Columns":
         """`audio`, `text` and `language` are the user's choices. An empty `language` chooses no column."""
         audio = find_column(schema, audio, (), "--audio-column") if audio else match_column(schema, AUDIO_NAMES)
@@ -75,7 +80,10 @@ class Columns:
             listing = ", ".join(map(repr, schema.names))
             raise PnmError(f"choose the audio column with --audio-column; the columns are {listing}")
         others = schema if text else schema.remove(schema.get_field_index(audio))
-        text = find_column(others, text, TEXT_NAMES, "--text-column")
+        if text or needs_text:
+            text = find_column(others, text, TEXT_NAMES, "--text-column")
+        else:
+            text = match_column(pa.schema([field for field in others if is_text(field.type)]), TEXT_NAMES) or ""
         if language:
             language = find_column(schema, language, (), "--language-column")
         elif language is None:
@@ -88,7 +96,7 @@ class Columns:
         # Alone, a duration describes the file, and is often rounded.
         duration, end = (match_column(times, names) if offset else None for names in (_DURATION_NAMES, _END_NAMES))
         channel, cues = (match_column(schema, [name]) for name in ("channel", "cues"))
-        speaker = cues and match_column(schema, SPEAKER_NAMES)
+        speaker = match_column(schema, SPEAKER_NAMES)
         folder = next((layout.audio_folder for layout in TABLE_LAYOUTS if set(layout.columns) <= {*schema.names}), None)
         return cls(audio, text, language or None, offset, duration, end, channel, cues, speaker, folder)
 
@@ -99,8 +107,8 @@ class Columns:
             return column_at(table, name).to_pylist() if name else [None] * len(table)
 
         names = (self.text, self.language, self.offset, self.duration, self.end, self.channel, self.cues, self.speaker)
-        for source, text, language, offset, duration, end, channel, cues, speaker in zip(
-            self.sources(table, audio_root), *map(values, names), strict=True
+        for source, text, language, offset, duration, end, channel, cues, speaker, phonemes in zip(
+            self.sources(table, audio_root), *map(values, names), values(self.phonemes), strict=True
         ):
             try:
                 offset, duration = _segment(
@@ -108,11 +116,17 @@ class Columns:
                 )
                 if isinstance(source, RowError):
                     raise source
+                if text is None and (self.phonemes or not self.text):
+                    text = ""
+                if isinstance(phonemes, list):
+                    phonemes = " ".join(map(str, phonemes))
+                if self.phonemes and not isinstance(phonemes, str):
+                    raise RowError(f"missing value: {self.phonemes!r} holds no phones")
                 if isinstance(text, list | dict | bytes) or text is None:
                     raise RowError(f"missing value: {self.text!r} holds no text")
                 clip = Clip(source, offset, duration, _channel(channel))
                 speaker = None if speaker in (None, "") else str(speaker)
-                yield Utterance(clip, str(text), language and str(language), _cues(cues), speaker)
+                yield Utterance(clip, str(text), language and str(language), _cues(cues), speaker, phonemes)
             except RowError as error:
                 yield error
 

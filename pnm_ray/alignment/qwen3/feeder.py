@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pnm_ray.alignment.qwen3.mels import BANDS, log_mels
 from pnm_ray.alignment.qwen3.words import Token, split_words
-from pnm_ray.alignment.requests import QWEN3, Request, read_requests
+from pnm_ray.alignment.requests import Request, read_requests
 from pnm_ray.audio.clip import SAMPLE_RATE
 from pnm_ray.audio.reader import AudioReader, TooLong
 from pnm_ray.errors import RowError
@@ -17,7 +17,9 @@ from pnm_ray.task import Stage
 if TYPE_CHECKING:
     from pnm_ray.alignment.task import AlignTask
 
-MAX_SECONDS = 300
+# The model was trained on no more. Longer audio is cut first.
+MAX_SECONDS = 180
+TOO_LONG = f"audio too long: the qwen3 model takes {MAX_SECONDS} s at once"
 # Far more than anyone says in that time.
 _MAX_CHARACTERS = 20_000
 FED = "__qwen3"
@@ -44,12 +46,11 @@ def prepare(requests: Sequence[Request], reader: AudioReader) -> list[Prepared |
 def _prepare(request: Request, reader: AudioReader) -> Prepared:
     try:
         samples = reader.read(request.clip, MAX_SECONDS)
-    except TooLong as error:
-        way_out = "cut it into segments" + (", or give --engine hmm" if request.language == "en" else "")
-        raise RowError(f"{error}, the most that the qwen3 model can time; {way_out}") from None
+    except TooLong:
+        raise RowError(TOO_LONG) from None
     if len(request.text) > _MAX_CHARACTERS:
         raise RowError(f"transcript too long: qwen3 takes at most {_MAX_CHARACTERS:,} characters")
-    words = split_words(request.text, request.language)
+    words = split_words(request.text, request.code)
     if not words:
         raise RowError("no words: the transcript has no letters or digits")
     if not len(samples) or samples.min() == samples.max():
@@ -58,16 +59,14 @@ def _prepare(request: Request, reader: AudioReader) -> Prepared:
 
 
 class Feeder(Stage):
-    """Returns the column `FED`, null for the rows of other engines."""
+    """Returns the column `FED`, null for the rows that cannot be read."""
 
     def __init__(self, task: "AlignTask") -> None:
         self._task, self._reader = task, AudioReader(task.allow_private_urls)
 
     def __call__(self, table: pa.Table) -> pa.Table:
         requests = {
-            row: request
-            for row, request in enumerate(read_requests(self._task, table))
-            if isinstance(request, Request) and request.engine == QWEN3
+            row: request for row, request in enumerate(read_requests(self._task, table)) if isinstance(request, Request)
         }
         cells = dict(zip(requests, map(_pack, prepare(list(requests.values()), self._reader)), strict=True))
         return pa.table({FED: pa.array([cells.get(row) for row in range(len(table))], _FED_TYPE)})

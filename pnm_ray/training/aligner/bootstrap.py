@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pnm_ray.alignment.hmm.features import MELS
-from pnm_ray.alignment.hmm.graph import FIRST_VARIANT, Graph
+from pnm_ray.alignment.hmm.graph import Graph
 from pnm_ray.alignment.hmm.search import search
-from pnm_ray.alignment.hmm.states import CLASSES, FILLER, PAUSE, to_costs
+from pnm_ray.alignment.hmm.states import FIRST_PHONE, PAUSE, STATES_PER_PHONE, to_costs
 from pnm_ray.alignment.hmm.viterbi import Penalties
 
 _CEPSTRA = 13
@@ -34,8 +34,8 @@ class Gaussians:
     weights: np.ndarray
 
     @classmethod
-    def estimate(cls, observations: np.ndarray, labels: np.ndarray, smoothing: float) -> "Gaussians":
-        groups = [observations[labels == label, :-1].astype(np.float64) for label in range(CLASSES)]
+    def estimate(cls, observations: np.ndarray, labels: np.ndarray, classes: range, smoothing: float) -> "Gaussians":
+        groups = [observations[labels == label, :-1].astype(np.float64) for label in classes]
         overall, size = observations[:, :-1].mean(axis=0), observations.shape[1] - 1
         means = [(group.sum(axis=0) + overall) / (len(group) + 1) for group in groups]
         scatters = [(group - mean).T @ (group - mean) for group, mean in zip(groups, means, strict=True)]
@@ -54,15 +54,12 @@ class Gaussians:
         for values in np.array_split(_observations(features).T, len(features) // 2000 + 1, axis=1):
             rows, columns = np.triu_indices(len(values))
             densities = (values[rows] * values[columns]).T @ self.weights
-            found.append(to_costs(_SHARPNESS * (densities - densities.max(axis=1, keepdims=True))))
+            found.append(to_costs(_SHARPNESS * densities))
         return np.concatenate(found)
 
 
 def _spread_evenly(features: np.ndarray, graph: Graph) -> np.ndarray:
-    usual = graph.junction_starts[:-2] + FIRST_VARIANT
-    states = np.concatenate(
-        [graph.classes[graph.chain_starts[chain] : graph.chain_starts[chain + 1]] for chain in usual]
-    )
+    states, _ = graph.usual_states()
     loudness = np.convolve(np.pad(features.mean(axis=1), 7, "edge"), np.ones(15) / 15, "valid")
     loud = loudness >= np.dot(np.percentile(loudness, [2, 90]), [0.7, 0.3])
     labels = np.full(len(features), PAUSE)
@@ -70,11 +67,12 @@ def _spread_evenly(features: np.ndarray, graph: Graph) -> np.ndarray:
     return labels
 
 
-def fit_gaussians(features: Sequence[np.ndarray], graphs: Sequence[Graph]) -> Gaussians:
+def fit_gaussians(features: Sequence[np.ndarray], graphs: Sequence[Graph], sounds: int) -> Gaussians:
+    classes = range(PAUSE, FIRST_PHONE + STATES_PER_PHONE * sounds)
     observations = np.concatenate([_observations(clip) for clip in features])
     labels = [_spread_evenly(clip, graph) for clip, graph in zip(features, graphs, strict=True)]
     for smoothing in _SMOOTHING:
-        model = Gaussians.estimate(observations, np.concatenate(labels), smoothing)
+        model = Gaussians.estimate(observations, np.concatenate(labels), classes, smoothing)
         paths = (search(model.costs(clip), graph, WHOLE_TEXT) for clip, graph in zip(features, graphs, strict=True))
-        labels = [np.repeat(path.classes % FILLER, np.diff(path.frames)) for path in paths]
-    return Gaussians.estimate(observations, np.concatenate(labels), _SMOOTHING[-1])
+        labels = [np.repeat(np.maximum(path.classes, PAUSE), np.diff(path.frames)) for path in paths]
+    return Gaussians.estimate(observations, np.concatenate(labels), classes, _SMOOTHING[-1])

@@ -6,8 +6,9 @@ import numpy as np
 
 from pnm_ray.alignment.hmm.features import MELS
 from pnm_ray.alignment.hmm.graph import Graph
+from pnm_ray.alignment.hmm.offsets import Offsets
 from pnm_ray.alignment.hmm.search import edges_of, search
-from pnm_ray.alignment.hmm.states import FILLER, NAT, PAUSE, PHONE_OF, STATES_PER_PHONE
+from pnm_ray.alignment.hmm.states import FILLER, NAT, PAUSE, STATES_PER_PHONE
 from pnm_ray.alignment.hmm.viterbi import Penalties
 
 IGNORED = -100
@@ -22,6 +23,7 @@ _WRONG_WORD = 5.0 * NAT
 
 
 class Labels(NamedTuple):
+    # Columns of the costs, or `IGNORED`.
     classes: np.ndarray
     # Where each class ends, in frames.
     ends: np.ndarray
@@ -48,11 +50,15 @@ def _trim_to_sound(features: np.ndarray, classes: np.ndarray, edges: np.ndarray)
             phone[1:] = np.minimum(phone[1:], offset - np.arange(STATES_PER_PHONE)[::-1] * _SHORTEST_LAST / 3)
 
 
-def label_clip(features: np.ndarray, costs: np.ndarray, graph: Graph, penalties: Penalties) -> Labels:
+def label_clip(
+    features: np.ndarray, costs: np.ndarray, graph: Graph, penalties: Penalties, offsets: Offsets | None = None
+) -> Labels:
     visits = search(costs, graph, penalties)
     edges = edges_of(costs, visits)
+    if offsets:
+        edges = offsets.moved(edges, visits)
     _trim_to_sound(features, visits.classes, edges)
-    lengths, spoken = np.diff(visits.frames), PHONE_OF[visits.classes] >= 0
+    lengths, spoken = np.diff(visits.frames), visits.spoken()
     paid = costs[np.arange(len(costs)), np.repeat(visits.classes, lengths)].astype(float)
     excess = np.bincount(visits.words, spoken * np.add.reduceat(paid - _WRONG_WORD, visits.frames[:-1]))
     unsure = (visits.classes == FILLER) | (spoken & (excess[visits.words] > 0))

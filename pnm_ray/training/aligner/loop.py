@@ -1,147 +1,115 @@
 """The training loop: rounds of aligning the corpus with the model so far, and learning those alignments."""
 
 import copy
-import functools
-import itertools
 import json
-import tempfile
-from collections.abc import Callable, Iterator
+import os
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from pnm_ray.alignment.hmm.features import FRAME_RATE, features_of, mel_amplitudes, normalise
-from pnm_ray.alignment.hmm.model import NETWORK_FILE, Scorer
-from pnm_ray.alignment.hmm.viterbi import Penalties
-from pnm_ray.errors import PnmError
+from pnm_ray import devices
+from pnm_ray.alignment.hmm.model import NETWORK_FILE, SHIPPED, read_phones
+from pnm_ray.alignment.hmm.phone_model import SIDES, PhoneModel
+from pnm_ray.alignment.hmm.version1 import ArpabetModel
 from pnm_ray.run.train_context import TrainContext
-from pnm_ray.training.aligner.augment import Augmenter
-from pnm_ray.training.aligner.bootstrap import WHOLE_TEXT, fit_gaussians
-from pnm_ray.training.aligner.corpus import Corpus
-from pnm_ray.training.aligner.labels import IGNORED, Labels, label_clip
-from pnm_ray.training.aligner.network import Network, from_onnx, to_onnx
+from pnm_ray.training.aligner.batches import Batches, GaussianTeacher, ModelTeacher
+from pnm_ray.training.aligner.corpus import TrainingCorpus
+from pnm_ray.training.aligner.exchange import from_onnx, to_onnx
+from pnm_ray.training.aligner.labels import IGNORED
+from pnm_ray.training.aligner.learner import PhoneLearner
+from pnm_ray.training.aligner.network import AcousticNetwork
 from pnm_ray.training.aligner.recipe import AlignerRecipe
+from pnm_ray.training.checkpoint import Checkpoint, assign
 from pnm_ray.training.muon import muon_and_adamw
-from pnm_ray.training.steps import Stepper
+from pnm_ray.training.steps import Stepper, rate_factor
 
-_LATEST_FILE, _STATE_FILE = "latest.onnx", "state.json"
-_VERSION = 1
-_CHUNK_FRAMES, _POOL_BATCHES = 128, 8
-_BOOTSTRAP_FRAMES, _BOOTSTRAP_CLIP_FRAMES = 3600 * FRAME_RATE, 40 * FRAME_RATE
-_WARM_UP_STEPS, _REPORT_STEPS = 20, 25
-_SMOOTHING = 0.02
-
-Labeller = Callable[[int], Labels]
+# The checkpoint's weights averaged over recent steps: they align each round, and become the model.
+AVERAGE = "average"
+_WARM_UP_STEPS, _REPORT_STEPS, _MAX_DATA_WORKERS = 20, 25, 8
 
 
-def _gaussian_labeller(corpus: Corpus, seed: int) -> Labeller:
-    clips = np.random.default_rng(seed).permutation(np.flatnonzero(corpus.frames <= _BOOTSTRAP_CLIP_FRAMES))
-    if not len(clips):
-        raise PnmError("training from scratch needs clips of at most 40 s; cut some, or adapt the shipped model")
-    clips = clips[np.cumsum(corpus.frames[clips]) <= _BOOTSTRAP_FRAMES]
-    model = fit_gaussians([features_of(corpus.samples(clip)) for clip in clips], [*map(corpus.graph, clips)])
-
-    @functools.cache
-    def label(clip: int) -> Labels:
-        features = normalise(mel_amplitudes(corpus.blocks(clip))[0])
-        return label_clip(features, model.costs(features), corpus.graph(clip), WHOLE_TEXT)
-
-    return label
-
-
-def _network_labeller(corpus: Corpus, network: Network) -> Labeller:
-    """A clip is aligned when it is first drawn, so a round costs no more on a huge corpus."""
-    scorer = Scorer(to_onnx(network))
-
-    @functools.cache
-    def label(clip: int) -> Labels:
-        amplitudes = mel_amplitudes(corpus.blocks(clip))[0]
-        return label_clip(normalise(amplitudes), scorer.costs(amplitudes), corpus.graph(clip), Penalties())
-
-    return label
-
-
-def _batches(
-    corpus: Corpus, label: Labeller, recipe: AlignerRecipe, rng: np.random.Generator
-) -> Iterator[tuple[torch.Tensor, torch.Tensor]]:
-    """Examples are laid end to end and cut into equal chunks, which need no padding."""
-    augmenter, size = Augmenter(corpus, recipe.augment, rng), round(recipe.batch_seconds * FRAME_RATE / _CHUNK_FRAMES)
-    chunks = size * _POOL_BATCHES
-    while True:
-        examples, frames = [], 0
-        while frames < chunks * _CHUNK_FRAMES:
-            clip = corpus.draw(rng)
-            examples.append(augmenter.example(clip, label(clip)))
-            frames += len(examples[-1][1])
-        features, classes = (np.concatenate(part)[: chunks * _CHUNK_FRAMES] for part in zip(*examples, strict=True))
-        features, classes = features.reshape(chunks, _CHUNK_FRAMES, -1), classes.reshape(chunks, -1).astype(np.int64)
-        for chosen in rng.permutation(chunks).reshape(-1, size):
-            yield torch.from_numpy(features[chosen]), torch.from_numpy(classes[chosen])
-
-
-def _starting_point(recipe: AlignerRecipe, context: TrainContext) -> tuple[Network, Network, int]:
-    """The network, its average over recent steps, and the steps done."""
-    if folder := context.checkpoint:
-        state = json.loads((folder / _STATE_FILE).read_text())
-        if state["version"] != _VERSION:
-            raise PnmError("the checkpoint is from another version of pnm_ray; give --overwrite to train again")
-        return (
-            from_onnx((folder / _LATEST_FILE).read_bytes()),
-            from_onnx((folder / NETWORK_FILE).read_bytes()),
-            state["step"],
-        )
+def starting_learner(recipe: AlignerRecipe, model: Path | None, corpus: TrainingCorpus) -> PhoneLearner:
+    """A model of version 1 has another kind of network: it teaches the shipped one instead."""
     torch.manual_seed(recipe.seed)
-    network = (
-        Network(recipe.width)
-        if recipe.from_scratch
-        else from_onnx((context.files["model"] / NETWORK_FILE).read_bytes())
-    )
-    return network, copy.deepcopy(network), 0
+    if recipe.from_scratch or not model or (isinstance(read_phones(SHIPPED), ArpabetModel) and model.samefile(SHIPPED)):
+        network = AcousticNetwork(recipe.width)
+        phones = PhoneModel([], np.zeros(0), {}, np.zeros((len(SIDES), len(SIDES))))
+    else:
+        folder = SHIPPED if isinstance(read_phones(model), ArpabetModel) else model
+        network, stored = from_onnx((folder / NETWORK_FILE).read_bytes()), read_phones(folder)
+        assert isinstance(stored, PhoneModel)
+        phones = stored
+    inventories = dict(phones.inventories)
+    for language, counts in corpus.inventories.items():
+        merged = Counter(counts)
+        merged.update(inventories.get(language, {}))
+        inventories[language] = dict(merged.most_common())
+    return PhoneLearner(network, replace(phones, inventories=inventories), corpus.languages)
 
 
-def _checkpoint(network: Network, average: Network, metrics: dict[str, float], context: TrainContext) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, _LATEST_FILE).write_bytes(to_onnx(network))
-        Path(folder, NETWORK_FILE).write_bytes(to_onnx(average))
-        Path(folder, _STATE_FILE).write_text(json.dumps({"version": _VERSION, "step": metrics["step"]}))
-        context.report(metrics, Path(folder))
+def _first_teacher(recipe: AlignerRecipe, context: TrainContext) -> ModelTeacher | None:
+    if context.checkpoint and _is_version_1(context.checkpoint):
+        return ModelTeacher((context.checkpoint / NETWORK_FILE).read_bytes(), ArpabetModel.without_offsets())
+    if model := context.files.get("model"):
+        phones = read_phones(model)
+        is_other = recipe.from_scratch or isinstance(phones, ArpabetModel)
+        return ModelTeacher((model / NETWORK_FILE).read_bytes(), phones, with_offsets=is_other)
+    return None
+
+
+def _is_version_1(checkpoint: Path) -> bool:
+    """Such a run begins again, from the alignments that it had reached."""
+    return bool(json.loads((checkpoint / "state.json").read_text()).get("version") == 1)
+
+
+def _loader(batches: Batches, steps: range, recipe: AlignerRecipe, device: str) -> torch.utils.data.DataLoader:
+    usual = 1 if device == "cpu" else min(_MAX_DATA_WORKERS, os.cpu_count() or 1)
+    workers = usual if recipe.data_workers is None else recipe.data_workers
+    return torch.utils.data.DataLoader(batches, None, sampler=steps, num_workers=workers, pin_memory=device != "cpu")
 
 
 def train_loop(recipe: AlignerRecipe, context: TrainContext) -> None:
-    corpus = Corpus(context.files["corpus"])
-    network, average, done = _starting_point(recipe, context)
-    for each in (network, average):
-        each.to(context.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    weights = dict(network.named_parameters())
-    hidden = [name for name, weight in network.named_parameters() if weight.ndim > 1 and "classes" not in name]
+    corpus, device = TrainingCorpus(context.files["corpus"]), context.device
+    learner = starting_learner(recipe, context.files.get("model"), corpus)
+    learner.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    average, dtype = copy.deepcopy(learner).eval().requires_grad_(False), devices.fast_dtype(device)
+    weights, averages = dict(learner.named_parameters()), dict(average.named_parameters())
+    hidden = [name for name, weight in weights.items() if weight.ndim == 4 and weight.shape[1] > 1]
+    stepper = Stepper(weights, muon_and_adamw(weights, hidden, recipe.learning_rate, recipe.weight_decay), context)
+    inventories = {language: list(counts) for language, counts in learner.phones().inventories.items()}
+    done = 0
+    if context.checkpoint and not _is_version_1(context.checkpoint):
+        checkpoint = Checkpoint.read(context.checkpoint)
+        stepper.restore(checkpoint)
+        assign(averages, checkpoint.tensors[AVERAGE])
+        done = checkpoint.progress["step"]
+
     for first in range(done, recipe.steps, recipe.round_steps):
-        # A round depends on nothing but the two networks, so a resumed run repeats an unbroken one.
-        rng = np.random.default_rng([recipe.seed, context.rank, first])
-        torch.manual_seed(int(rng.integers(1 << 62)))
-        stepper = Stepper(weights, muon_and_adamw(weights, hidden, recipe.learning_rate, recipe.weight_decay), context)
-        fresh = recipe.from_scratch and not first
-        label = _gaussian_labeller(corpus, recipe.seed) if fresh else _network_labeller(corpus, average)
-        last, recent = min(first + recipe.round_steps, recipe.steps), []
-        batches = itertools.islice(_batches(corpus, label, recipe, rng), last - first)
-        for step, (features, classes) in enumerate(batches, first + 1):
-            logits, classes = network(features.to(context.device)).flatten(0, 1), classes.to(context.device).flatten()
-            labelled = (classes != IGNORED).sum().clamp(min=1)
-            loss = functional.cross_entropy(logits, classes, reduction="sum", label_smoothing=_SMOOTHING) / labelled
+        # A round depends on nothing but its checkpoint, so a resumed run repeats an unbroken one.
+        torch.manual_seed(int(np.random.default_rng([recipe.seed, context.rank, first]).integers(1 << 62)))
+        teacher = ModelTeacher(to_onnx(average.network), average.phones()) if first else _first_teacher(recipe, context)
+        batches = Batches(
+            corpus, inventories, teacher or GaussianTeacher(corpus, inventories, recipe.seed), recipe, context.rank
+        )
+        steps, shares = range(first, min(first + recipe.round_steps, recipe.steps)), []
+        for step, batch in enumerate(_loader(batches, steps, recipe, device), first + 1):
+            features, classes, languages = (part.to(device, non_blocking=True) for part in batch)
+            logits, labelled = learner(features, languages, dtype).flatten(0, 1), (classes != IGNORED).sum()
+            loss = functional.cross_entropy(logits, classes.flatten(), reduction="sum") / labelled.clamp(min=1)
             stepper.add(loss / context.world_size)
-            decay = min(1, 1.5 * (1 - (step - 1) / recipe.steps))
-            stepper.step(decay * min(1, (step - first) / _WARM_UP_STEPS))
+            stepper.step(rate_factor(step - 1, recipe.steps, _WARM_UP_STEPS, hold=1 / 3))
             with torch.no_grad():
-                for mean, weight in zip(average.parameters(), network.parameters(), strict=True):
-                    mean.lerp_(weight, max(0.01, 9 / (step + 8)))
-            recent.append((loss.item(), labelled.item() / len(classes)))
-            if step == last or step % _REPORT_STEPS == 0:
-                mean_loss, share = np.mean(recent, axis=0).tolist()
-                if not np.isfinite(mean_loss):
-                    raise PnmError(f"training diverged by step {step}; lower learning_rate")
-                metrics, recent = {"step": step, "loss": mean_loss, "labelled_share": share}, []
-                if step == last:
-                    _checkpoint(network, average, metrics, context)
+                torch._foreach_lerp_(list(averages.values()), list(weights.values()), max(0.005, 9 / (step + 8)))
+            # On the CPU's copy, so that no step waits for the device.
+            shares.append((batch[1][batch[0].any(2)] != IGNORED).float().mean().item())
+            if step == steps.stop or step % _REPORT_STEPS == 0:
+                metrics = {"step": step, "loss": stepper.take_loss(), "labelled_share": float(np.mean(shares))}
+                shares.clear()
+                if step == steps.stop:
+                    stepper.checkpoint({"step": step}, **{AVERAGE: averages}).report(context, metrics)
                 else:
                     context.report(metrics, None)
