@@ -49,7 +49,7 @@ class DeclaredOption(NamedTuple):
 
 
 @functools.cache
-def declared(kind: type) -> tuple[DeclaredOption, ...]:
+def declared(kind: Any) -> tuple[DeclaredOption, ...]:
     """The fields of a dataclass that are marked with an `Option`."""
     return tuple(
         DeclaredOption(field.name, typing.get_args(field.type)[0], field.default, mark)
@@ -62,9 +62,10 @@ def declared(kind: type) -> tuple[DeclaredOption, ...]:
 
 def check_choices(options: object) -> None:
     """Refuse a value that its `Literal` type does not list."""
-    for field in declared(type(options)):
+    kind: Any = type(options)
+    for field in declared(kind):
         value = getattr(options, field.name)
-        literals = [kind for kind in field.alternatives if kind is not type(None)]
+        literals = [member for member in field.alternatives if member is not type(None)]
         if typing.get_origin(literals[0]) is not Literal or len(literals) > 1:
             continue
         choices = typing.get_args(literals[0])
@@ -74,7 +75,8 @@ def check_choices(options: object) -> None:
 
 def from_values(kind: type[Options], values: Mapping[str, Any]) -> Options:
     """The options among `values`, as a task holds them: a path is a string, and a list a tuple."""
-    return kind(**{field.name: _frozen(values[field.name]) for field in declared(kind) if field.name in values})
+    names = [field.name for field in declared(typing.cast(Any, kind)) if field.name in values]
+    return kind(**{name: _frozen(values[name]) for name in names})
 
 
 def _frozen(value: Any) -> Any:
@@ -94,7 +96,7 @@ def takes(
     kind: Callable[Keywords, object],
 ) -> Callable[[Callable[..., Any]], Callable[Concatenate[Any, Keywords], Any]]:
     """Make the options of the class `kind` a function's keyword arguments, for type checkers, `help` and callers."""
-    return functools.partial(_with_keywords, declared(typing.cast(type, kind)))
+    return functools.partial(_with_keywords, declared(kind))
 
 
 class _FunctionOfTwo(Protocol[Keywords]):
@@ -103,7 +105,7 @@ class _FunctionOfTwo(Protocol[Keywords]):
 
 def takes_after_two(kind: Callable[Keywords, object]) -> Callable[[Callable[..., Any]], _FunctionOfTwo[Keywords]]:
     """`takes`, for a function with two arguments before its options."""
-    return functools.partial(_with_keywords, declared(typing.cast(type, kind)))
+    return functools.partial(_with_keywords, declared(kind))
 
 
 def _with_keywords(fields: tuple[DeclaredOption, ...], function: Callable[..., Any]) -> Any:

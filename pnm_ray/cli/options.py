@@ -27,7 +27,7 @@ def expand_options(function: Callable[..., Any]) -> Callable[..., Any]:
         given = {name: value for name, value in values.items() if value is not None and value != []}
         return function(**plain, **{name: from_values(kind, given) for name, kind in groups.items()})
 
-    parameters = []
+    parameters: list[inspect.Parameter] = []
     for name, parameter in own.items():
         parameters += map(_parameter, declared(groups[name])) if name in groups else [parameter.replace(kind=_KEYWORD)]
     with_signature(command, parameters)

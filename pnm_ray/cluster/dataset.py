@@ -4,8 +4,8 @@ import pyarrow as pa
 import ray
 import ray.data
 
-from pnm_ray.cluster.data import actor_resources, keep_to_grant
 from pnm_ray.cluster.shipping import ShippedTask
+from pnm_ray.cluster.worker import actor_resources, keep_to_grant
 from pnm_ray.run.api import with_source
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.rows import FedStage, RowProcessor

@@ -6,6 +6,7 @@ until the parts are joined.
 """
 
 import contextlib
+import errno
 import json
 import os
 import re
@@ -183,16 +184,20 @@ class Output:
         if storage.is_remote(self.url):
             yield
             return
-        from filelock import FileLock, Timeout
+        import fcntl
 
         if os.path.isdir(self.url) if self.is_file else os.path.isfile(self.url):
             raise PnmError(f"{self.url} is a {'folder' if self.is_file else 'file'}; choose another OUTPUT")
         os.makedirs(self.folder, exist_ok=True)
-        try:
-            held = FileLock(f"{self.folder}/{_LOCK}").acquire(blocking=False)
-        except Timeout:
-            raise PnmError(f"another run is writing {self.url}; wait for it to end") from None
-        with held:
+        with open(f"{self.folder}/{_LOCK}", "ab") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise PnmError(f"another run is writing {self.url}; wait for it to end") from None
+            except OSError as error:
+                # Some network file systems have no locks, like S3.
+                if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                    raise
             yield
 
     def _clear(self) -> None:

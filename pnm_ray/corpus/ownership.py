@@ -42,7 +42,7 @@ def stamp_of_stream(stream: IO[bytes]) -> str:
     return f"{size}:{crc:08x}"
 
 
-class StampingSink(io.RawIOBase, BinaryIO):  # type: ignore[misc]
+class StampingSink(io.RawIOBase, BinaryIO):
     """Passes bytes on to a file, and knows their stamp."""
 
     def __init__(self, file: IO[bytes]) -> None:

@@ -108,7 +108,7 @@ def _json_items(chunks: Iterator[bytes], name: str, may_be_table: bool) -> Itera
     in_array = text.startswith("[")
     position = int(in_array)
     while True:
-        items = []
+        items: list[str] = []
         try:
             while True:
                 position = skip(text, position).end()  # type: ignore[union-attr]

@@ -35,10 +35,10 @@ def test_a_worker_that_cannot_see_the_audio_stops_at_once(tmp_path):
 
 @pytest.mark.usefixtures("ray_cluster")
 def test_fed_workers_with_a_shipped_checkpoint_give_the_local_result(tmp_path, checkpoint, monkeypatch):
-    from pnm_ray.cluster import data, shipping
+    from pnm_ray.cluster import shipping, worker
 
     pack = shipping.Parcel.pack
-    monkeypatch.setattr(data, "_feeds_ahead", lambda gpus: True)
+    monkeypatch.setattr(worker, "_feeds_ahead", lambda gpus: True)
     monkeypatch.setattr(shipping.Parcel, "pack", lambda path: dataclasses.replace(pack(path), node="another"))
     rows = [{"audio": str(EXAMPLE), "text": text, "lang": "fr"} for text in ("uno dos", "...", "tres")]
     manifest = str(write_rows(tmp_path / "in.jsonl", [*rows, {"audio": str(EXAMPLE), "text": TEXT}]))

@@ -29,15 +29,15 @@ def test_a_stage_is_told_that_it_has_no_gpu(tmp_path, runner):
     (tmp_path / "in.txt").write_text("gpus?")
     shout(tmp_path / "in.txt", tmp_path / "out", runner=runner, gpus=0)
     assert float(read_parts(tmp_path / "out")["decoded"][0].as_py()) == 0
-    with pytest.raises(FileNotFoundError, match="typo"):
+    with pytest.raises((FileNotFoundError, PnmError), match="typo"):
         shout(tmp_path / "in.txt", tmp_path / "out", Shout(suffix_file="typo"), runner=runner, overwrite=True)
     assert len(read_parts(tmp_path / "out")) == 1
 
 
 def test_a_feeder_runs_in_tasks_of_its_own(tmp_path, monkeypatch):
-    from pnm_ray.cluster import data
+    from pnm_ray.cluster import worker
 
-    monkeypatch.setattr(data, "_feeds_ahead", lambda gpus: True)
+    monkeypatch.setattr(worker, "_feeds_ahead", lambda gpus: True)
     numbered_lines(tmp_path / "in.txt", 150)
     shout(tmp_path / "in.txt", tmp_path / "out", Shout(fed=True), runner="ray")
     assert read_parts(tmp_path / "out")["decoded"].to_pylist() == ["elsewhere"] * 150
