@@ -45,6 +45,11 @@ class Numbering:
             )
         return ids
 
+    def append(self, keys: Sequence[Hashable]) -> np.ndarray:
+        """New ids for keys that will never be looked up, which saves hashing them."""
+        self.keys += keys
+        return np.arange(len(self.keys) - len(keys), len(self.keys), dtype=np.int32)
+
     def column(self, describe: Callable[[list[Any]], ArrayLike]) -> np.ndarray:
         """`describe(keys)` for every key, indexed by id. Each key is described once, so pass the same function."""
         return self._columns(describe)

@@ -1,7 +1,7 @@
 """What a written token is read as, while the context is still at work on it."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,9 +57,23 @@ class Item(NamedTuple):
     def ending_in(self, word: Spoken) -> "Item":
         return Item(self.written, (*self.words[:-1], word), self.skipped, self.closed)
 
-    def reading(self) -> Reading:
-        words = [Word(w.word.lstrip("-"), w.sounds(), w.source, (w.liaison, w.pos, w.morph)) for w in self.words]
-        return Reading(tuple(words), (self.written,) if self.skipped else ())
+
+# These make a record from a tuple of all its fields, in a third of the time that its constructor takes.
+new_spoken, new_item = partial(tuple.__new__, Spoken), partial(tuple.__new__, Item)
+_new_word, _new_reading = partial(tuple.__new__, Word), partial(tuple.__new__, Reading)
+
+
+def _as_word(spoken: Spoken) -> Word:
+    word, phones, pos, source, liaison, morph = spoken
+    sounds = phones if liaison == NO_LIAISON else spoken.sounds()
+    return _new_word((word.lstrip("-"), sounds, source, (liaison, pos, morph)))
+
+
+def readings_of(items: list[Item]) -> list[Reading]:
+    return [
+        _new_reading((tuple(map(_as_word, words)), (written,) if skipped else (), None))
+        for written, words, skipped, _ in items
+    ]
 
 
 @cache

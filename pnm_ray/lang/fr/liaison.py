@@ -89,6 +89,7 @@ LINKING_WORDS = (
 # These are seldom heard before a vowel without their consonant.
 ALWAYS_LINKED = (_LINKING_DETERMINERS | _PRONOUNS | _PREPOSITIONS | word_set("très quand dont est sont")) - NUMERALS
 _CONJUNCTIONS = word_set("et ou où")
+_OPEN_ONSETS = frozenset(phone[0] for phone in (*VOWELS, *FRENCH_GLIDES))
 _VERBS = ("VER", "AUX")
 # Forms that a noun rarely has, though a lexicon lists one.
 _AUXILIARIES = word_set("a ai as est es ont avait avaient était étaient aura auront aurait avons avez êtes")
@@ -96,6 +97,8 @@ _AUXILIARIES = word_set("a ai as est es ont avait avaient était étaient aura a
 
 def takes_liaison(word: str, phones: str) -> bool:
     """Whether a consonant can be linked to this word: it begins with a vowel, and not with an aspirated h."""
+    if phones[:1] not in _OPEN_ONSETS:
+        return False
     first = phones.partition(" ")[0]
     word = word.lstrip("-")
     if first not in VOWELS and not (first in FRENCH_GLIDES and (word[0] in "hoi" or word == "yeux")):

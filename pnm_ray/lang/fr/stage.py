@@ -12,10 +12,10 @@ from pnm_ray.lang.base import Language
 from pnm_ray.lang.fr import context
 from pnm_ray.lang.fr.convention import spelling
 from pnm_ray.lang.fr.grammar import GRAMMAR
-from pnm_ray.lang.fr.items import Item
+from pnm_ray.lang.fr.items import Item, readings_of
 from pnm_ray.lang.fr.line import Line
 from pnm_ray.lang.fr.numerals import FrenchNormaliser
-from pnm_ray.lang.fr.tokens import cut
+from pnm_ray.lang.fr.tokens import PLAIN_WORDS, cut
 from pnm_ray.lang.fr.variants import variants
 from pnm_ray.lang.fr.words import Pronouncer
 from pnm_ray.lang.labeller import Labeller
@@ -24,11 +24,14 @@ from pnm_ray.lang.readings import Reading, Word
 from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.normaliser import NEVER
 from pnm_ray.text.pieces import EDGE, Cut, Numbering, Pieces
+from pnm_ray.text.splitter import PlainWords
 
 if TYPE_CHECKING:
     from pnm_ray.kit.tagger import Tagger
 
 _SHIPPED_TAGGER = "fr-g2p"
+# The rough cost of an item with its words.
+_ITEM_BYTES = 500
 
 
 class FrenchLabeller(Labeller):
@@ -43,8 +46,15 @@ class FrenchLabeller(Labeller):
     def cut(self, chunk: str) -> Sequence[Cut]:
         return cut(chunk, self._user)
 
-    def read(self, keys: list[Item]) -> Sequence[Reading]:
-        return [item.reading() for item in keys]
+    def plain_words(self) -> PlainWords | None:
+        return None if self.own else PLAIN_WORDS
+
+    def read(self, keys: list[int]) -> Sequence[Reading]:
+        """A key is an item's id."""
+        return readings_of(list(map(self._items.keys.__getitem__, keys)))
+
+    def cached_bytes(self) -> int:
+        return super().cached_bytes() + len(self._items.keys) * _ITEM_BYTES
 
     def choose(self, pieces: Pieces) -> np.ndarray:
         ids = pieces.values(self._usual_items)
@@ -56,7 +66,7 @@ class FrenchLabeller(Labeller):
             context.tag(line, self._tagger())
         ids[kept], ids[~kept] = line.ids, EDGE
         # Each item is read once, in order, so its id is its reading's too.
-        self._items.column(self.readings.ids)
+        self.readings.ids(range(len(self.readings.all), len(self._items.keys)))
         return ids
 
     def variants(self, word: Word) -> Sequence[str]:
@@ -77,7 +87,7 @@ class FrenchLabeller(Labeller):
         return tagger if tagger.heads else Tagger.load(_SHIPPED_TAGGER)
 
     def _usual_items(self, tokens: list[str]) -> np.ndarray:
-        return self._items.ids(self.pronouncer.items(tokens))
+        return self._items.append(self.pronouncer.items(tokens))
 
     def _triggers(self, tokens: list[str]) -> list[int]:
         return [

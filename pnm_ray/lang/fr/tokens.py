@@ -7,6 +7,7 @@ from pnm_ray.lang.fr.convention import plain, spelling
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.text.expansion import LETTER
 from pnm_ray.text.pieces import Cut
+from pnm_ray.text.splitter import PlainWords
 from pnm_ray.text.tokens import ADDRESS, INVISIBLE, OPENERS, TAG, composed, cut_around, listed_span, typewritten
 
 _LETTERS = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f{INVISIBLE}])*"
@@ -30,19 +31,22 @@ _ENCLITIC = re.compile(
     r"(?:-t[-']|-)(ils?|elles?|on)$|-(je|tu|nous|vous|ce|moi|toi|lui|leur|les?|la|en|y|là|ci)$|-([tml]')(?=(?:en|y)$)",
     re.IGNORECASE,
 )
-_SIMPLE = re.compile(r"([a-zA-Zàâçéèêëîïôùûœ]+)([,.]?)\s*")
+PLAIN_WORDS = PlainWords("[a-zA-ZÀÇÉàâçéèêëîïôùûœ]+", {}, {mark: mark for mark in ".,;:?!)"})
+_SIMPLE = re.compile(r"([cdjlmnstCDJLMNS]['’]|qu['’])([a-zàâçéèêëîïôùûœ]{2,})([,.]?)\s*")
 _MAX_AFFIXES = 3
 
 
 def cut(chunk: str, whole: Container[str] = ()) -> list[Cut]:
     """The tokens of a text, with their offsets. The spellings in `whole` are never divided."""
-    if not whole and (simple := _SIMPLE.fullmatch(chunk)):
-        word, mark = simple.groups()
-        return [(word, 0, len(word)), (mark, len(word), len(word) + 1)] if mark else [(word, 0, len(word))]
+    if not whole and (simple := _SIMPLE.fullmatch(chunk)) and spelling(chunk[: simple.end(2)]) not in lexicon():
+        elided, word, mark = simple.groups()
+        first, second = simple.end(1), simple.end(2)
+        cuts = [(elided[:-1] + "'", 0, first), (word, first, second)]
+        return [*cuts, (mark, second, second + 1)] if mark else cuts
     chunk = typewritten(chunk).replace("º", "°")
     if whole and (kept := _kept_whole(chunk, whole)):
         return cut_around(chunk, kept, cut)
-    cuts: list[Cut] = []
+    cuts = []
     for match in _TOKEN.finditer(chunk):
         word = match["word"]
         if word and not word.isalpha():

@@ -7,9 +7,10 @@ from pnm_ray.lang.fr import letters
 from pnm_ray.lang.fr.abbreviations import SHORT_FORMS
 from pnm_ray.lang.fr.convention import spelling
 from pnm_ray.lang.fr.grammar import GRAMMAR
-from pnm_ray.lang.fr.items import Item, Spoken, link_within
+from pnm_ray.lang.fr.items import Item, Spoken, link_within, new_item, new_spoken
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.lang.readings import DICTIONARY, LETTER, LEXICON, MODEL
+from pnm_ray.phones import NO_LIAISON
 from pnm_ray.text.letters import unaccented
 from pnm_ray.text.tables import pairs
 from pnm_ray.text.tokens import ADDRESS, ADDRESS_PART, TAG, is_silent
@@ -37,13 +38,13 @@ class Pronouncer:
 
     def items(self, tokens: Sequence[str]) -> list[Item]:
         """Each token's usual reading. The model is called once, for all that need it."""
-        self._guessed = {}
+        self._guessed, self._wanted = {}, {}
         items, waiting = [], []
         for index, token in enumerate(tokens):
-            self._wanted = {}
-            items.append(self._item(token))
+            items.append(self._ordinary(token) or self._item(token))
             if self._wanted:
                 waiting.append((index, self._wanted))
+                self._wanted = {}
         if waiting:
             unknown = list({word: None for _, wanted in waiting for word in wanted})
             guesses = zip(unknown, self._guess(unknown), strict=True)
@@ -57,11 +58,19 @@ class Pronouncer:
         found = [self._word(word) for word in words.split()]
         return link_within([word._replace(source=source) if word.source != LEXICON else word for word in found if word])
 
+    def _ordinary(self, token: str) -> Item | None:
+        """A word of the lexicon, with or without a capital: most tokens are that."""
+        key = token.lower()
+        usual = self._known.usual(key)
+        if not usual or key in self._user or token in SHORT_FORMS:
+            return None
+        if key != token and (key[1:] != token[1:] or token in self._known.names):
+            return None
+        return new_item((token, (new_spoken((key, *usual, DICTIONARY, NO_LIAISON, "")),), False, False))
+
     def _item(self, token: str) -> Item:
         if not token:
             return Item()
-        if token not in self._user and token not in SHORT_FORMS and (usual := self._known.usual(token)):
-            return Item(token, (Spoken(token, *usual, DICTIONARY),))
         key = spelling(token)
         if key in self._user or key.rstrip(".") in self._user:
             usual = self._known.usual(key)
