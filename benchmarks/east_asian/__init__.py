@@ -1,0 +1,1 @@
+"""Mandarin, Cantonese and Japanese beside their peers."""

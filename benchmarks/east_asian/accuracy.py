@@ -1,0 +1,111 @@
+"""Each language's score through the labeller, and its peers' on the same sentences."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+from rapidfuzz.distance import Levenshtein
+
+from benchmarks.east_asian.corpora import cpp, hkcancor, jsut
+from pnm_ray.lang import registry
+from pnm_ray.lang.options import LabelOptions
+
+# Our phones in JSUT's symbols, which have no allophones and write a long sound twice.
+_TO_JSUT = [
+    (r"[mnŋ] (?=[^aiɯeo|])", "N "),
+    ("ɴ", "N"),
+    (r"([sɕ])ː", r"cl \1"),
+    (r"[ptk]̚|ʔ", "cl"),
+    (r"(.)ː", r"\1 \1"),
+    (r"ʲ(?= i)", ""),
+    ("ɲ i", "n i"),
+    ("ç i", "h i"),
+    ("d͡(?=[zʑ])", ""),
+    (r"j", "y"),
+]
+_JSUT_SYMBOLS = {
+    "ɯ": "u",
+    "ɡ": "g",
+    "ɾ": "r",
+    "ɸ": "f",
+    "ʑ": "j",
+    "ɲ": "ny",
+    "ç": "hy",
+    "ʲ": "y",
+    "ɕ": "sh",
+    "\u0361": "",
+}
+
+
+def labelled(language: str, texts: Sequence[str]) -> list[dict]:
+    return registry.find(language).labeller(LabelOptions(words=True))(pa.array(texts)).to_pylist()
+
+
+def by_character(row: dict) -> dict[int, str]:
+    """The syllable at each offset, for the words that have one for each character."""
+    words = [(word, word["reading"].split()) for word in row["words"]]
+    even = [(word["start"], syllables) for word, syllables in words if len(syllables) == word["end"] - word["start"]]
+    return {place: syllable for start, syllables in even for place, syllable in enumerate(syllables, start)}
+
+
+def mandarin(data: Path, peers: bool = True) -> dict[str, float]:
+    """The share of CPP's test polyphones that are right."""
+    cases = cpp(data, "test")
+    rows = labelled("zh", [case.text for case in cases])
+    found = {"pnm": [by_character(row).get(case.place) for row, case in zip(rows, cases, strict=True)]}
+    if peers:
+        from g2pM import G2pM
+        from pypinyin import Style, lazy_pinyin
+
+        g2pm, options = G2pM(), {"style": Style.TONE3, "neutral_tone_with_five": True, "errors": list}
+        found["g2pM"] = [g2pm(case.text, char_split=True)[case.place].replace("u:", "v") for case in cases]
+        found["pypinyin"] = [lazy_pinyin(case.text, **options)[case.place] for case in cases]
+    return {name: _share(said, [case.reading for case in cases]) for name, said in found.items()}
+
+
+def cantonese() -> dict[str, float]:
+    """The share of characters that are right in HKCanCor's held-out conversations."""
+    from ToJyutping import get_jyutping_list
+
+    utterances = hkcancor("test")
+    texts = [utterance.text for utterance in utterances]
+    places = [(row, at) for row, one in enumerate(utterances) for at, reading in enumerate(one.readings) if reading]
+    found = {
+        "pnm": list(map(by_character, labelled("yue", texts))),
+        "ToJyutping": [dict(enumerate(reading for _, reading in get_jyutping_list(text))) for text in texts],
+    }
+    wanted = [utterances[row].readings[at] for row, at in places]
+    return {name: _share([rows[row].get(at) for row, at in places], wanted) for name, rows in found.items()}
+
+
+def japanese(data: Path, split: str = "test", every: int = 1) -> dict[str, float]:
+    """The phone error rate on JSUT, without pauses and devoicing."""
+    import pyopenjtalk
+
+    texts, references = zip(*jsut(data, split)[::every], strict=True)
+    found = {
+        "pnm": [_in_jsut_symbols(row["phonemes"]) for row in labelled("ja", texts)],
+        "pyopenjtalk-plus": [_plain(pyopenjtalk.g2p(text, join=False)) for text in texts],
+        "pyopenjtalk-plus, 言う as ユー": [
+            _plain(pyopenjtalk.g2p(text, join=False, iu_pronunciation="Yuu")) for text in texts
+        ],
+    }
+    wanted = list(map(_plain, references))
+    size = sum(map(len, wanted))
+    return {name: sum(map(Levenshtein.distance, said, wanted)) / size for name, said in found.items()}
+
+
+def _in_jsut_symbols(phones: str) -> list[str]:
+    for pattern, replacement in _TO_JSUT:
+        phones = re.sub(pattern, replacement, phones)
+    return phones.replace("t͡ɕ", "ch").translate(str.maketrans(_JSUT_SYMBOLS)).replace("|", "").split()
+
+
+def _plain(phones: Sequence[str]) -> list[str]:
+    folds = {"I": "i", "U": "u", "v": "b"}
+    return [folds.get(phone, phone) for phone in phones if phone not in ("pau", "sil")]
+
+
+def _share(found: Sequence[str | None], wanted: Sequence[str]) -> float:
+    return sum(one == other for one, other in zip(found, wanted, strict=True)) / len(wanted)

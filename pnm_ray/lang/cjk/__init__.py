@@ -1,0 +1,1 @@
+"""What Chinese, Cantonese, Japanese and Korean share. It is not a language itself."""

@@ -1,0 +1,87 @@
+"""The labeller of Mandarin and Cantonese, in which each character is a syllable."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from pnm_ray.lang.cjk.english import EnglishWord, british_vowels
+from pnm_ray.lang.cjk.keys import text_of
+from pnm_ray.lang.cjk.spoken_text import BEGINS_WORD, FOREIGN, FREE, SOURCES, SpokenText
+from pnm_ray.lang.cjk.unspaced import FoundWords, UnspacedLabeller
+from pnm_ray.lang.cjk.word_list import CutText
+from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, Reading, Word
+
+# A word's key is a string with these four values for each character, each as a code point.
+_CHARACTER, _CITED, _SPOKEN, _SOURCE, _LANES = range(5)
+_SOURCE_NAMES = dict(zip(map(chr, range(len(SOURCES) + 1)), (DICTIONARY, *SOURCES[1:], HOMOGRAPH), strict=True))
+
+
+class Syllables(NamedTuple):
+    """A text's words, and for each character its syllables by number, where 0 is none."""
+
+    bounds: np.ndarray
+    # As a dictionary gives it, and as it is said among its neighbours.
+    cited: np.ndarray
+    spoken: np.ndarray
+    # Whether the context was asked.
+    is_chosen: np.ndarray
+
+
+def word_bounds(text: SpokenText, cut: CutText, syllables: np.ndarray) -> np.ndarray:
+    """Where words begin, and then the end: a number's words are its grammar's, and an unread character is alone."""
+    begins = np.zeros(len(syllables) + 1, bool)
+    begins[cut.bounds] = True
+    unread = syllables == 0
+    begins[:-1] |= unread
+    begins[1:] |= unread
+    begins[:-1] = np.where(text.breaks == FREE, begins[:-1], text.breaks == BEGINS_WORD)
+    return np.flatnonzero(begins)
+
+
+class HanLabeller(UnspacedLabeller):
+    # The nearest of the language's phones to each ARPABET phone.
+    english_phones: ClassVar[Mapping[str, str]]
+    # By number, each syllable's reading and its phones, with a space after them.
+    syllable_names: list[str]
+    syllable_phones: list[str]
+
+    @abstractmethod
+    def syllables(self, text: SpokenText) -> Syllables: ...
+
+    def tidy(self, phones: str) -> str:
+        """A word's phones, after what its syllables do to one another."""
+        return phones
+
+    def find_words(self, text: SpokenText) -> FoundWords:
+        bounds, cited, spoken, is_chosen = self.syllables(text)
+        lanes = np.empty((len(cited), _LANES), np.uint32)
+        lanes[:, _CHARACTER], lanes[:, _SPOKEN] = text.codes, spoken
+        lanes[:, _CITED] = np.where(text.sources == FOREIGN, 0, cited)
+        lanes[:, _SOURCE] = np.where(is_chosen & (text.sources == 0), len(SOURCES), text.sources)
+        packed, places = text_of(lanes), (bounds * _LANES).tolist()
+        return FoundWords(list(map(packed.__getitem__, map(slice, places, places[1:]))), bounds[:-1], bounds[1:])
+
+    def read(self, keys: list[Any]) -> Sequence[Reading]:
+        names, phones, readings = self.syllable_names, self.syllable_phones, []
+        others: dict[int, str] = {}
+        for key in keys:
+            word, cited = key[_CHARACTER::_LANES], key[_CITED::_LANES]
+            if "\0" in cited or word in self.own:
+                others[len(readings)] = word
+            said = self.tidy(key[_SPOKEN::_LANES].translate(phones)[:-1])
+            source = _SOURCE_NAMES[max(key[_SOURCE::_LANES])]
+            readings.append(Reading((Word(word, said, source, (cited.translate(names)[:-1],)),)))
+        for place, reading in zip(others, self.read_tokens(list(others.values())), strict=True):
+            readings[place] = reading
+        return readings
+
+    def borrow(self, word: EnglishWord) -> tuple[str, str]:
+        phones = []
+        for part in word.parts:
+            # Neither language has an r after a vowel.
+            english = re.sub(r"\bR(?= [^AEIOU]|$)", "", " ".join(british_vowels(part)))
+            phones += map(self.english_phones.__getitem__, english.split())
+        return " ".join(phones), ""

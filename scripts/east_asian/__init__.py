@@ -1,0 +1,1 @@
+"""Builds the data of Korean, Mandarin and Cantonese."""
