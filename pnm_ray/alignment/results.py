@@ -40,7 +40,7 @@ _ROWS_AT_ONCE = 256
 class ResultRow(NamedTuple):
     # Counted from 1.
     number: int
-    # Its id, recording_id, speaker, gender and language, where it has them.
+    # Its id, recording_id, speaker, gender and language, where it has them; and the path of audio that it holds.
     labels: dict[str, str]
     text: str
     clip: "Clip | None"
@@ -97,6 +97,9 @@ class ResultReader:
             _records(kind, self.column(table, name))
             for kind, name in ((Word, "words"), (Phone, "phones"), (Gap, "gaps"))
         )
+        audio = column_at(table, columns.audio)
+        has_paths = pa.types.is_struct(audio.type) and "path" in audio.type.names
+        paths = pc.struct_field(audio, "path").to_pylist() if has_paths else [None] * len(table)
         scores, errors = (self.column(table, name).to_pylist() for name in ("score", ERROR))
         for row, utterance in enumerate(columns.utterances(table, self.audio_root)):
             own = {label: str(values[row]) for label, values in labels.items() if values[row] not in (None, "")}
@@ -108,6 +111,8 @@ class ResultReader:
                 alignment = Alignment(words[row], phones[row], scores[row] or 0.0, gaps[row])
                 is_whole = all(word.text_start is not None and word.spoken is not None for word in words[row])
                 alignment = alignment if is_whole else _completed(alignment, text)
+            if paths[row]:
+                own["path"] = paths[row]
             is_segment = offsets[row] not in (None, "")
             yield ResultRow(first + row, own, text, clip, is_segment, alignment, errors[row], cues)
 

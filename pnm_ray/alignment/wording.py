@@ -51,6 +51,11 @@ def as_written(words: Sequence[Word], text: str) -> list[WrittenWord]:
     return written
 
 
+def plain_text(written: Sequence[WrittenWord], words: range) -> str:
+    """The text of some of the words, on one line."""
+    return " ".join("".join(word.plain for word in written[words.start : words.stop]).split())
+
+
 def _marks(word: str, after: str) -> str:
     if after in ("", " "):
         return ""

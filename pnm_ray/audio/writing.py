@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 # FLAC's fastest setting makes speech a few percent larger than its slowest.
-_SETTINGS = {"WAV": {"subtype": "PCM_16"}, "FLAC": {"subtype": "PCM_16", "compression_level": 0.0}, "MP3": {}}
+_COMPRESSION = {"FLAC": 0.0}
 
 
 def stretches(blocks: Iterable[np.ndarray], spans: Iterable[tuple[int, int]]) -> Iterator[np.ndarray]:
@@ -23,5 +23,7 @@ def stretches(blocks: Iterable[np.ndarray], spans: Iterable[tuple[int, int]]) ->
 def encode(samples: np.ndarray, rate: int, file_format: str) -> bytes:
     """Mono float32 as WAV, FLAC or MP3. What was read from 16 bits comes back bit for bit in the first two."""
     whole = np.clip(np.rint(samples * 32768), -32768, 32767).astype(np.int16)
-    soundfile.write(buffer := io.BytesIO(), whole, rate, format=file_format, **_SETTINGS[file_format])
+    soundfile.write(
+        buffer := io.BytesIO(), whole, rate, format=file_format, compression_level=_COMPRESSION.get(file_format)
+    )
     return buffer.getvalue()

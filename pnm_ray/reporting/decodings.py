@@ -51,7 +51,7 @@ class _WorstRows:
     def examples(self) -> Iterator[Example]:
         for errors, _, place, wanted, given in sorted(self._worst, reverse=True):
             spans = []
-            for kind, start, end, first, last in Levenshtein.opcodes(wanted, given):
+            for kind, start, end, first, last in Levenshtein.opcodes(wanted, given).as_list():
                 spans += [Span(f"{word} ", "" if kind == "equal" else "unspoken") for word in wanted[start:end]]
                 spans += [Span(f"{word} ", "added") for word in given[first:last] if kind != "equal"]
             figure = f"WER {errors / max(1, len(wanted)):.0%}"

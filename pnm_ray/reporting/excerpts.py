@@ -32,7 +32,7 @@ Stretch = tuple[float, float]
 def row_spans(row: ResultRow) -> list[tuple[float, Span]]:
     """The row's words and gaps in order, each with its time. An unspoken word has that of the word before it."""
     assert row.alignment
-    words, gaps = row.alignment.words, row.alignment.gaps
+    words, gaps = row.alignment.words, row.alignment.gaps or ()
     time = next((word.start for word in words if word.start is not None), extent(row.alignment)[0])
     spans = []
     pairs = zip(words, as_written(words, row.text), strict=True)
@@ -55,7 +55,7 @@ def row_spans(row: ResultRow) -> list[tuple[float, Span]]:
 
 def extent(alignment: Alignment) -> Stretch:
     """From the first word or gap to the last."""
-    timed = [item for item in (*alignment.words, *alignment.gaps) if item.start is not None]
+    timed = [item for item in (*alignment.words, *(alignment.gaps or ())) if item.start is not None]
     return min((item.start or 0.0 for item in timed), default=0.0), max(
         (item.end or 0.0 for item in timed), default=0.0
     )

@@ -1,5 +1,6 @@
 """Where two people speak at once on one channel of a recording."""
 
+import bisect
 import contextlib
 import itertools
 import sqlite3
@@ -64,12 +65,14 @@ def between_cues(row: ResultRow) -> Iterator[Stretch]:
     word = next(words, None)
     for cue in (cue for cue in row.cues if cue.speaker == speaker):
         place, first = place + len(cue.text) + 1, None
-        while word and word.text_start < place:
+        while word and (word.text_start or 0) < place:
             first = word.start if first is None else first
             word = next(words, None)
-        for start, end in others if first is not None else ():
-            start, end = max(start, cue.start), min(end, cue.end)
-            if first is not None and end - start > _CUE_SLACK_SECONDS:
+        if first is None:
+            continue
+        near = slice(max(0, bisect.bisect(others, (cue.start,)) - 1), bisect.bisect(others, (cue.end,)))
+        for start, end in ((max(start, cue.start), min(end, cue.end)) for start, end in others[near]):
+            if end - start > _CUE_SLACK_SECONDS:
                 yield start + first - cue.start, end + first - cue.start
 
 

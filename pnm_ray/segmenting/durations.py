@@ -24,7 +24,7 @@ def timed_symbols(
         next_start = following.start if following else end
         has_pause = next_start - phone.end >= _MIN_PAUSE_SECONDS
         ends_word = following is None or following.word != phone.word
-        own = [phone.phone, *(written[phone.word].marks if ends_word else "")]
+        own = [phone.phone, *(written[phone.word or 0].marks if ends_word else "")]
         symbols += own
         ends += [phone.end if has_pause else next_start] * len(own)
         if has_pause:

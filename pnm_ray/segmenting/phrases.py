@@ -5,16 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pnm_ray.alignment import records
 from pnm_ray.alignment.records import Alignment
 from pnm_ray.alignment.wording import WrittenWord
 
-WRONG_WORD, UNSPOKEN_WORD, UNTRANSCRIBED, NOISE, CROSSTALK = (
-    "wrong word",
-    "unspoken word",
-    "untranscribed speech",
-    "noise",
-    "crosstalk",
-)
+WRONG_WORD, UNSPOKEN_WORD, UNTRANSCRIBED = "wrong word", "unspoken word", "untranscribed speech"
+NOISE, CROSSTALK = "noise", "crosstalk"
 # Time that is neither this row's words nor its gaps. Another speaker's row accounts for it.
 OTHER_SPEAKER = "other speaker"
 # A shorter silence may be the closure of a stop, unless the text has punctuation there.
@@ -82,8 +78,8 @@ def _sounds(alignment: Alignment, min_score: float) -> Iterator[_Sound]:
         for index, word in enumerate(alignment.words)
         if word.start is not None and word.end is not None
     ]
-    faults = {"pause": None, "noise": NOISE, "speech": UNTRANSCRIBED}
-    sounds += [_Sound(gap.start, gap.end, None, faults[gap.kind]) for gap in alignment.gaps]
+    faults = {records.PAUSE: None, records.NOISE: NOISE, records.SPEECH: UNTRANSCRIBED}
+    sounds += [_Sound(gap.start, gap.end, None, faults[gap.kind]) for gap in alignment.gaps or ()]
     reached = None
     for sound in sorted(sounds, key=lambda sound: sound[:2]):
         if reached is not None and sound.start - reached > _ROUNDING_SECONDS:

@@ -17,7 +17,7 @@ class ClipRecord(NamedTuple):
     # In seconds.
     duration: float
     sample_rate: int
-    # The recording's path or URL; for audio that a table held, its row's id.
+    # The recording's path or URL; for audio that a table held, its row's id or the path that it had.
     source: str
     # Seconds in the recording.
     source_start: float

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rapidfuzz.distance import Levenshtein
 
 from pnm_ray.alignment.records import Word
+from pnm_ray.alignment.wording import places_of
 from pnm_ray.lang.aloud import Reader, SpokenWord
 from pnm_ray.lang.base import Language
 
@@ -21,18 +22,19 @@ class StressMarker:
 
     def __call__(self, text: str, words: Sequence[Word], phones: Sequence[Phones]) -> list[Phones]:
         """Each word's phones, marked. The words are read in their sentence, which may decide their stress."""
-        first = words[0].text_start
-        starts = [word.text_start - first for word in words]
+        places = places_of(words, text)
+        first = places[0][0]
         readings: list[list[SpokenWord]] = [[] for _ in words]
-        for token in self._read([text[first : words[-1].text_end]])[0]:
-            index = bisect.bisect(starts, token.start) - 1
-            if token.start < words[index].text_end - first:
+        for token in self._read([text[first : places[-1][1]]])[0]:
+            index = bisect.bisect(places, (first + token.start + 1,)) - 1
+            if first + token.start < places[index][1]:
                 readings[index] += token.words
         marked = []
         for word, reading, said in zip(words, readings, phones, strict=True):
-            if len(reading) > 1 and word.spoken.split() != [part.word for part in reading] and " " in word.spoken:
+            spoken = (word.spoken or "").split()
+            if not reading or (len(spoken) > 1 and spoken != [part.word for part in reading]):
                 # The audio chose another reading, such as "twelve hundred".
-                reading = [part for token in self._read([word.spoken])[0] for part in token.words]
+                reading = [part for token in self._read([" ".join(spoken)])[0] for part in token.words]
             marked.append(self._mark(said, tuple(part.variants for part in reading)))
         return marked
 
@@ -42,7 +44,7 @@ class StressMarker:
         variants = parts[0] if len(parts) == 1 else [tuple(phone for part in parts for phone in next(iter(part), ()))]
         nearest = min(variants, key=lambda one: Levenshtein.distance(list(map(self._bare, one)), said), default=())
         vowels, marked = self._inventory.vowels, list(said)
-        for kind, start, end, at, _ in Levenshtein.opcodes(list(map(self._bare, nearest)), said):
+        for kind, start, end, at, _ in Levenshtein.opcodes(list(map(self._bare, nearest)), said).as_list():
             for index, known in enumerate(nearest[start:end] if kind in ("equal", "replace") else (), at):
                 if kind == "equal" or (said[index] in vowels and self._bare(known) in vowels):
                     marked[index] = known.replace(self._bare(known), said[index])

@@ -77,6 +77,16 @@ def test_crosstalk_is_found_between_rows_of_one_channel(cut):
         assert {(clip["speaker"], clip["channel"], clip["language"]) for clip in clips} == {("anna", 0, "en")}
 
 
+def test_an_overlap_of_cues_is_crosstalk_even_if_the_other_voice_was_not_aligned(cut):
+    row = aligned_row(f"{GOOD} _0.4 Five six seven eight. _0.4 {LAST}", speaker="anna")
+    cues = [
+        {"start": 5, "end": 12, "text": row["text"], "speaker": "anna"},
+        {"start": 8, "end": 9, "text": "Yes", "speaker": "bob"},
+    ]
+    clips, dropped = cut(row | {"cues": cues})
+    assert texts(clips) == [GOOD, LAST] and dropped["crosstalk"] == 2
+
+
 @given(st.lists(st.sampled_from([0, 0.004, 0.03, 0.2]), min_size=1, max_size=30), st.integers(1, 60))
 def test_frames_sum_to_the_clips_and_every_sound_gets_one_if_it_can(lengths, frames):
     lengths = np.array([0.01, *lengths])

@@ -84,11 +84,12 @@ def _safe_character(character: str) -> str:
 
 
 def wanted_name(row: ResultRow, is_shared: bool = False) -> str:
+    """For the row's recording. Empty if nothing names it."""
     name = row.labels.get("recording_id") or (None if row.is_segment or is_shared else row.labels.get("id"))
     if name is None and row.clip and isinstance(row.clip.source, str):
         file = row.clip.name.rpartition("/")[2]
         name = (unquote(file) if row.clip.source.startswith("http") else file).rsplit(".", 1)[0]
-    return safe_name(name or row.labels.get("id", "")) or f"row-{row.number}"
+    return safe_name(name or row.labels.get("id", ""))
 
 
 def _source_key(clip: "Clip") -> str:
@@ -145,6 +146,7 @@ class Recordings:
         return name
 
     def _free_name(self, name: str, row: ResultRow) -> str:
+        name = name or f"row-{row.number}"
         while self._database.execute("SELECT 1 FROM recordings WHERE folded = ?", (_folded(name),)).fetchone():
             name += f"-{row.number}"
         return name

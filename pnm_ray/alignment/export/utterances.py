@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from pnm_ray.alignment.export.recordings import Segment
 from pnm_ray.alignment.records import Alignment, Word
-from pnm_ray.alignment.wording import WrittenWord, as_written
+from pnm_ray.alignment.wording import WrittenWord, as_written, plain_text
 
 # A row of up to this length is one utterance, and no utterance of a plain transcript is longer.
 _LONGEST_SECONDS = 30.0
@@ -35,7 +35,7 @@ def utterances(segment: Segment, is_shared: bool) -> Iterator[Segment]:
             said = phones[bisect.bisect_left(owners, run.start) : bisect.bisect_left(owners, run.stop)]
             yield segment._replace(
                 id=f"{segment.id}-{number:05}",
-                text=" ".join("".join(word.plain for word in written[run.start : run.stop]).split()),
+                text=plain_text(written, run),
                 offset=times[0],
                 duration=max(round(times[-1] - times[0], 6), 0.001),
                 alignment=Alignment(own, said, round(sum(word.score for word in own) / len(own), 4)),

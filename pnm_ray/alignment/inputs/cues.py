@@ -77,7 +77,7 @@ def _vtt(text: str) -> TimedTranscript:
     # YouTube's own captions time each word, and repeat the line before as they roll up.
     rolls = bool(_INLINE_TIME.search(text))
     cues, last_line = [], None
-    for caption in webvtt.from_string(re.sub(r"(?m)^ +\n", "", text) if rolls else text):
+    for caption in webvtt.from_string(re.sub(r"(?m)^ +\n", "", text) if rolls else text).captions:
         start, end = caption.start_in_milliseconds / 1000, caption.end_in_milliseconds / 1000
         for turn in filter(str.strip, re.split(r"(?=<v[ .])", caption.raw_text)):
             caption.raw_text = turn.strip()
@@ -92,7 +92,8 @@ def _with_labelled_speakers(cues: list[Cue]) -> list[Cue]:
     """A label such as "ANNA:" holds until the next. "Anna:" is one only in a file where many cues start so."""
     labels = [_SPEAKER_LABEL.match(cue.text) for cue in cues]
     are_usual = sum(map(bool, labels)) >= max(2, len(cues) / 3)
-    labelled, speaker = [], None
+    labelled: list[Cue] = []
+    speaker = None
     for cue, label in zip(cues, labels, strict=True):
         lines = cue.text.splitlines()
         for line, found in zip(lines, [label, *map(_SPEAKER_LABEL.match, lines[1:])], strict=False):
