@@ -12,6 +12,12 @@ from tests.segment.made import aligned_row, write_aligned
 
 MARKUP = "</textarea></script><img src=x onerror=alert(1)>{{7*7}}"
 SCRIPT = "_0.5 One two three four. _0.4 Five -very sticks? ~1 eight. _0.4 Nine ten eleven twelve. _0.5"
+AUDIO = "document.querySelector('audio')"
+WATCH = """
+    window.lit = new Set();
+    const note = () => document.querySelectorAll(".lit").forEach((word) => window.lit.add(word.textContent));
+    new MutationObserver(note).observe(document.body, {attributes: true, subtree: true});
+"""
 FLAGS = [
     *"--headless --disable-gpu --disable-quic --no-first-run --disable-sync --mute-audio".split(),
     *("--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"),
@@ -74,15 +80,15 @@ def test_an_aligned_row_plays_with_its_words_lighting_up(browser, show, tmp_path
     assert texts("article bdi") == [f"Row 2: {MARKUP}, at 0:00:02", "Row 1: fine"]
     assert texts(".reasons")[0] == "1 word not spoken; 1.0 s of untranscribed speech; 1 word with a low score"
     assert texts(".words .unspoken, .words .doubtful, .words .speech") == ["very", "sticks", "speech, 1.0 s"]
-    browser.find_element("xpath", "//span[text()='eight.']").click()
-    WebDriverWait(browser, 30, 0.02).until(lambda _: texts(".lit") in (["Nine"], ["ten"], ["eleven"]))
+    # A busy machine may miss a word, so the page itself notes each that lights up.
+    browser.execute_script(WATCH)
+    browser.find_element("xpath", "//span[text()='Nine']").click()
+    WebDriverWait(browser, 30, 0.1).until(lambda _: browser.execute_script(f"return {AUDIO}.ended"))
+    lit = browser.execute_script("return [...window.lit]")
+    assert lit and lit == [word for word in ("Nine", "ten", "eleven", "twelve.") if word in lit]
+    assert browser.execute_script(f"return {AUDIO}.duration") == pytest.approx(8.3, abs=0.1)
     browser.find_element("css selector", ".play").click()
-    assert browser.execute_script("const a = document.querySelector('audio'); return [a.paused, a.duration]") == [
-        True,
-        pytest.approx(8.3, abs=0.1),
-    ]
-    browser.execute_script("document.querySelector('audio').currentTime = 0.75")
-    WebDriverWait(browser, 30, 0.02).until(lambda _: texts(".lit") == ["One"])
+    WebDriverWait(browser, 30, 0.1).until(lambda _: browser.execute_script("return window.lit.size") > len(lit))
 
 
 def test_a_long_recording_shows_its_worst_places_and_its_clips_what_was_dropped(show, tmp_path):

@@ -99,14 +99,6 @@ def test_a_rerun_resumes_and_no_run_costs_an_edit(pnm, tmp_path, monkeypatch):
     assert "cannot write to" in pnm("segment", source, tmp_path / "in", "--overwrite").stderr
 
 
-@pytest.mark.usefixtures("ray_cluster")
-def test_ray_and_s3_give_the_same_bytes(pnm, tmp_path, bucket):
-    source, _ = write_aligned(tmp_path / "in", [aligned_row(SCRIPT, start) for start in (0, 20)])
-    for output, runner in ((tmp_path / "out", "local"), (f"{bucket}/out", "ray")):
-        assert pnm("segment", source, output, "--runner", runner, "--shard-mb", 1e-3).returncode == 0
-    assert clip_files(f"{bucket}/out") == clip_files(tmp_path / "out") and len(clip_files(tmp_path / "out")) == 2
-
-
 @pytest.mark.parametrize("output", ["aligned", "aligned.csv"])
 def test_real_speech_from_manifests_in_several_folders(pnm, tmp_path, output):
     for name, lead in (("x", 0), ("y", 3)):
@@ -118,3 +110,12 @@ def test_real_speech_from_manifests_in_several_folders(pnm, tmp_path, output):
     assert first["text"] == second["text"] == TEXT and Path(second["source"]).parent.name == "y"
     assert second["source_end"] - first["source_end"] == pytest.approx(3, abs=0.05) and first["duration"] <= SECONDS
     assert first["sample_rate"] == MODEL_RATE and "OW1 L D" in first["phonemes"] and " . sil " in first["phonemes"]
+
+
+# Last, since every job joins the cluster while it runs.
+@pytest.mark.usefixtures("ray_cluster")
+def test_ray_and_s3_give_the_same_bytes(pnm, tmp_path, bucket):
+    source, _ = write_aligned(tmp_path / "in", [aligned_row(SCRIPT, start) for start in (0, 20)])
+    for output, runner in ((tmp_path / "out", "local"), (f"{bucket}/out", "ray")):
+        assert pnm("segment", source, output, "--runner", runner, "--shard-mb", 1e-3).returncode == 0
+    assert clip_files(f"{bucket}/out") == clip_files(tmp_path / "out") and len(clip_files(tmp_path / "out")) == 2
