@@ -1,0 +1,8 @@
+"""`pnm report`, as an entry point for `ray job submit`."""
+
+import sys
+
+from pnm_ray.cli.main import main
+
+if __name__ == "__main__":
+    main(["report", *sys.argv[1:]])
