@@ -13,6 +13,24 @@ REAL_SIZES = {
     "audio_config": {"output_dim": 1024},
     "text_config": {"hidden_size": 1024, "intermediate_size": 3072, "num_hidden_layers": 28},
 }
+TINY_SIZES = {
+    "audio_config": {
+        "encoder_layers": 2,
+        "encoder_attention_heads": 2,
+        "encoder_ffn_dim": 64,
+        "d_model": 32,
+        "output_dim": 32,
+        "downsample_hidden_size": 8,
+    },
+    "text_config": {
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_hidden_layers": 2,
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+        "head_dim": 16,
+    },
+}
 _HEADS = {"num_attention_heads": 16, "num_key_value_heads": 8, "head_dim": 128}
 _AUDIO_TOKENS = {
     "audio_bos_token": "<|audio_start|>",
@@ -45,6 +63,10 @@ def random_aligner(texts: Sequence[str], sizes: dict[str, dict[str, Any]], sprea
     )
     with transformers.initialization.no_init_weights():
         model = transformers.Qwen3ASRForTokenClassification(config)
+    return randomise(model, spread).eval(), processor
+
+
+def randomise(model: Any, spread: float = 0.02) -> Any:
     # Drawing 760 million numbers would take longer than the benchmark, so the weights are cut from fewer.
     noise = torch.randn(1 << 23, generator=torch.Generator().manual_seed(0)) * spread
     for index, (name, weight) in enumerate(model.named_parameters()):
@@ -53,7 +75,7 @@ def random_aligner(texts: Sequence[str], sizes: dict[str, dict[str, Any]], sprea
         weight.data.copy_(source[start : start + weight.numel()].view_as(weight))
         if weight.ndim == 1 and name.endswith("weight"):
             weight.data += 1
-    return model.eval(), processor
+    return model
 
 
 @torch.inference_mode()

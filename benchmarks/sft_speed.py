@@ -1,17 +1,13 @@
-"""Fine-tuning and generation beside their peers, on one device, model and data. It needs no Ray.
+"""Fine-tuning and generation of a real model on real text, beside their peers. It needs no Ray.
 
-    python -m benchmarks.sft_speed train [--model M | --random-qwen3] [--steps N] [--peers card trl]
-    python -m benchmarks.sft_speed generate --model TRAINED
-
-Only real tokens count, not padding. The first step of each side is not timed. `--random-qwen3` builds Qwen3-0.6B's
-architecture with random weights and a small tokenizer, so that nothing is downloaded.
+python -m benchmarks.sft_speed train [--model M] [--steps N] [--trl]
+python -m benchmarks.sft_speed generate --model TRAINED
 """
 
 import argparse
 import itertools
 import tempfile
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import peft
@@ -19,101 +15,40 @@ import torch
 import transformers
 
 import pnm_ray
+from benchmarks.gpu.bench import Bench
+from benchmarks.gpu.training import RECIPE, Batch, plain_step, stepper_of, tokens_per_second
 from benchmarks.harness import print_table, read_lines, trials
+from pnm_ray.devices import choose_device, fast_dtype
 from pnm_ray.llm.converter import Converter
 from pnm_ray.llm.drafts import Acceptance
-from pnm_ray.llm.loading import best_device, fast_dtype, load_causal_lm, load_tokenizer
-from pnm_ray.llm.prompts import ChatFormat, Example, tidy_phones
-from pnm_ray.llm.vocabulary import extend_model, extend_tokenizer
-from pnm_ray.training.llm.learner import Learner, with_lora
-from pnm_ray.training.llm.prepare import split_sentences
-from pnm_ray.training.llm.recipe import SftRecipe
-from pnm_ray.training.llm.step import Stepper
-
-DEVICE = best_device()
-RECIPE = SftRecipe()
-QWEN3_SIZES = {
-    "vocab_size": 151_936, "hidden_size": 1024, "intermediate_size": 3072, "num_hidden_layers": 28,
-    "num_attention_heads": 16, "num_key_value_heads": 8, "head_dim": 128, "tie_word_embeddings": True,
-}  # fmt: skip
-Batch = list[Example]
-
-
-def now() -> float:
-    """CPU time on a CPU, so that other work on the machine does not count."""
-    if DEVICE == "cpu":
-        return time.process_time()
-    torch.cuda.synchronize()
-    return time.perf_counter()
-
-
-def random_qwen3(folder: str) -> str:
-    from tests.sft.tiny import tiny_tokenizer
-
-    transformers.Qwen3ForCausalLM(transformers.Qwen3Config(**QWEN3_SIZES)).bfloat16().save_pretrained(folder)
-    tiny_tokenizer().save_pretrained(folder)
-    return folder
+from pnm_ray.llm.loading import load_causal_lm
+from pnm_ray.llm.prompts import ChatFormat, PromptStyle
+from pnm_ray.llm.vocabulary import extend_model
+from pnm_ray.training.llm.learner import load_learner
+from pnm_ray.tuned.labels import split_sentences
 
 
 def labelled(chat: ChatFormat, texts: list[str]) -> list[tuple[list[int], bytes]]:
     phones = pnm_ray.label(texts, rules="g2p_en", format="ids")
-    return list(zip(chat.encode(texts), map(tidy_phones, phones), strict=True))
+    return list(zip(chat.encode(texts), map(chat.style.tidy, phones), strict=True))
 
 
-def batches_of(model: str, steps: int) -> list[Batch]:
-    """Sentences from all over Dolly, each as both tasks, in the card's batches."""
-    tokenizer = load_tokenizer(model)
-    extend_tokenizer(tokenizer)
-    chat, size = ChatFormat(tokenizer.backend_tokenizer.to_str()), RECIPE.step_examples
+def batches_of(chat: ChatFormat, steps: int) -> list[Batch]:
+    """Four examples to warm up on, then the card's batches of sentences from all over Dolly, as both tasks."""
+    size = RECIPE.step_examples
     texts = [split_sentences(line)[0] for line in read_lines("english/dolly.txt.gz")[::7] if " " in line]
     pairs = labelled(chat, texts[: size * (steps + 1)])
     examples = [task(*pair) for task, pair in zip(itertools.cycle((chat.t2p, chat.p2t)), pairs)]
-    return [examples[start : start + size] for start in range(0, len(examples), size)]
+    return [examples[:4], *(examples[start : start + size] for start in range(size, len(examples), size))]
 
 
-def timed_steps(step: Callable[[Batch], Any], batches: list[Batch]) -> float:
-    step(batches[0][:4])
-    started = now()
-    for batch in batches[1:]:
-        step(batch)
-    return sum(example.length for batch in batches[1:] for example in batch) / (now() - started)
-
-
-def ours(model: str, batches: list[Batch]) -> float:
-    return timed_steps(Stepper(Learner.load(model, RECIPE, DEVICE), RECIPE).step, batches)
-
-
-def card(source: str, batches: list[Batch]) -> float:
-    """Padded batches of 24, gradient checkpointing, and the embeddings trained through peft."""
-    model, tokenizer = load_causal_lm(source, DEVICE)
-    model = with_lora(model, RECIPE, extend_model(model, tokenizer)).train()
-    model.activation_checkpointing_enable()
-    optimizer = torch.optim.AdamW([weight for weight in model.parameters() if weight.requires_grad])
-
-    def padded(rows: Iterator[list[int]], filling: int) -> torch.Tensor:
-        return torch.nn.utils.rnn.pad_sequence([*map(torch.tensor, rows)], True, filling).to(DEVICE)
-
-    def step(batch: Batch) -> None:
-        for start in range(0, len(batch), RECIPE.batch_size):
-            part = batch[start : start + RECIPE.batch_size]
-            ids = padded((prompt + response for prompt, response in part), 0)
-            mask = padded(([1] * example.length for example in part), 0)
-            labels = padded(([-100] * len(prompt) + response for prompt, response in part), -100)
-            with torch.autocast(DEVICE, torch.bfloat16, enabled=fast_dtype(DEVICE) == torch.bfloat16):
-                model(input_ids=ids, attention_mask=mask, labels=labels, use_cache=False).loss.backward()
-        optimizer.step()
-        optimizer.zero_grad()
-
-    return timed_steps(step, batches)
-
-
-def trl(source: str, batches: list[Batch], batch_size: int, **settings: Any) -> float:
+def trl(bench: Bench, batches: list[Batch], batch_size: int, **settings: Any) -> float:
     """No checkpointing, and frozen embeddings, which is less work than ours."""
     import datasets
     from trl import SFTConfig, SFTTrainer
 
-    model, tokenizer = load_causal_lm(source, DEVICE)
-    extend_model(model, tokenizer)
+    model, tokenizer = load_causal_lm(bench.model, bench.device)
+    extend_model(model, tokenizer, PromptStyle())
     lora = peft.LoraConfig(r=32, lora_alpha=32, target_modules=list(RECIPE.lora.target_modules), task_type="CAUSAL_LM")
 
     def train(examples: Batch) -> float:
@@ -125,16 +60,14 @@ def trl(source: str, batches: list[Batch], batch_size: int, **settings: Any) -> 
             config = SFTConfig(
                 folder, per_device_train_batch_size=batch_size, num_train_epochs=1, gradient_checkpointing=False,
                 gradient_accumulation_steps=RECIPE.step_examples // batch_size, completion_only_loss=True,
-                bf16=fast_dtype(DEVICE) == torch.bfloat16, use_cpu=DEVICE == "cpu", save_strategy="no",
+                bf16=fast_dtype(bench.device) == torch.bfloat16, use_cpu=bench.device == "cpu", save_strategy="no",
                 logging_strategy="no", disable_tqdm=True, **settings,
             )  # fmt: skip
             trainer = SFTTrainer(
                 tuned, config, train_dataset=datasets.Dataset.from_list(rows), processing_class=tokenizer
             )
             trainer.remove_callback(transformers.PrinterCallback)
-            started = now()
-            trainer.train()
-        return sum(example.length for example in examples) / (now() - started)
+            return sum(example.length for example in examples) / bench.seconds(trainer.train)
 
     datasets.disable_progress_bars()
     tuned = peft.get_peft_model(model, lora)
@@ -142,21 +75,22 @@ def trl(source: str, batches: list[Batch], batch_size: int, **settings: Any) -> 
     return train([example for batch in batches[1:] for example in batch])
 
 
-def training(model: str, steps: int, peers: list[str]) -> Iterator[tuple[str, float]]:
-    batches = batches_of(model, steps)
-    yield "pnm train", ours(model, batches)
-    if "card" in peers:
-        yield "the card's way", card(model, batches)
-    for size in (4, 12) if "trl" in peers else ():
-        grouped = trl(model, batches, size, train_sampling_strategy="group_by_length")
-        yield f"TRL, batches of {size} grouped by length", grouped
-    if "trl" in peers:
-        yield "TRL, batches of 4 without padding", trl(model, batches, 4, padding_free=True, max_length=None)
+def training(bench: Bench, steps: int, with_trl: bool) -> Iterator[tuple[str, float]]:
+    batches = batches_of(bench.chat(), steps)
+    ours = stepper_of(load_learner(bench.model, RECIPE, PromptStyle(), bench.device))
+    yield "pnm train", tokens_per_second(bench, ours.learn, batches)
+    del ours
+    for size in (4, 12):
+        speed = tokens_per_second(bench, plain_step(bench.model, bench.device, size), batches)
+        yield f"transformers and peft, batches of {size} by length", speed
+        if with_trl:
+            grouped = trl(bench, batches, size, train_sampling_strategy="group_by_length")
+            yield f"TRL, batches of {size} by length", grouped
 
 
-def generation(source: str) -> Iterator[tuple[object, ...]]:
-    converter = Converter.load(source)
-    chat, (model, tokenizer) = converter.chat, load_causal_lm(source)
+def generation(bench: Bench) -> Iterator[tuple[object, ...]]:
+    converter = Converter.load(bench.model)
+    chat, (model, tokenizer) = converter.chat, load_causal_lm(bench.model)
     pairs = sorted(labelled(chat, [row["text"] for row in trials()[:128]]), key=lambda pair: len(pair[1]))
 
     def plain() -> list[bytes]:
@@ -164,7 +98,7 @@ def generation(source: str) -> Iterator[tuple[object, ...]]:
         for start in range(0, len(pairs), 32):
             part = pairs[start : start + 32]
             prompts = [{"input_ids": chat.t2p(*pair).prompt} for pair in part]
-            inputs = tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(DEVICE)
+            inputs = tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(bench.device)
             outputs = model.generate(**inputs, do_sample=False, max_new_tokens=2 * len(part[-1][1]))
             found += map(chat.phone_ids, outputs[:, inputs["input_ids"].shape[1] :].tolist())
         return found
@@ -181,27 +115,24 @@ def generation(source: str) -> Iterator[tuple[object, ...]]:
         "pnm, the lexicon's draft": lambda: drafted(lexicon),
     }
     for name, run in runs.items():
-        started = now()
-        answers.append(run())
-        speed, equal = sum(map(len, answers[-1])) / (now() - started), sum(map(bytes.__eq__, answers[-1], answers[0]))
+        seconds = bench.seconds(lambda run=run: answers.append(run()))
+        speed, equal = sum(map(len, answers[-1])) / seconds, sum(map(bytes.__eq__, answers[-1], answers[0]))
         yield name, speed, f"{equal} of {len(pairs)}", f"{converter.t2p.acceptance.rate:.1%}"
 
 
 def main() -> None:
+    device = choose_device()
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=("train", "generate"))
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--random-qwen3", action="store_true")
-    parser.add_argument("--steps", type=int, default=2 if DEVICE == "cpu" else 30)
-    parser.add_argument("--peers", nargs="*", choices=("card", "trl"), default=["card", "trl"])
+    parser.add_argument("--steps", type=int, default=2 if device == "cpu" else 30)
+    parser.add_argument("--trl", action="store_true")
     options = parser.parse_args()
-    unit = "tokens per CPU-second" if DEVICE == "cpu" else "tokens per second"
+    bench, unit = Bench(device, True, options.model), f"tokens per {'CPU-' * (device == 'cpu')}second"
     if options.what == "generate":
-        print_table(["text to phonemes", unit, "answers equal to generate's", "accepted"], generation(options.model))
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        model = random_qwen3(folder) if options.random_qwen3 else options.model
-        print_table([f"training in {fast_dtype(DEVICE)}", unit], training(model, options.steps, options.peers))
+        print_table(["text to phonemes", unit, "answers equal to generate's", "accepted"], generation(bench))
+    else:
+        print_table([f"training in {fast_dtype(device)}", unit], training(bench, options.steps, options.trl))
 
 
 if __name__ == "__main__":

@@ -10,11 +10,16 @@ def attention_dtype(states: Tensor) -> torch.dtype:
     return torch.float32 if states.device.type == "cpu" else states.dtype
 
 
+@torch.compiler.assume_constant_result
+def _has_flash_kernels() -> bool:
+    return torch.cuda.get_device_capability() >= (8, 0)
+
+
 def shares_key_heads(states: Tensor) -> bool:
     """Only the flash kernels let query heads share keys. A T4 has none, nor has any GPU in float32."""
     if states.device.type == "cpu":
         return True
-    return states.dtype != torch.float32 and torch.cuda.get_device_capability(states.device) >= (8, 0)
+    return states.dtype != torch.float32 and _has_flash_kernels()
 
 
 def causal_attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:

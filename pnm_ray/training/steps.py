@@ -54,6 +54,8 @@ class Stepper:
         self.weights, self.optimisers, self._context, self._max_norm = weights, optimisers, context, max_norm
         self._peaks = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
         self._scaler = torch.amp.GradScaler(torch.device(context.device).type, enabled=float16)
+        # It sets itself up at its first use, and a worker may have no example in the first step.
+        self._scaler.scale(torch.zeros((), device=context.device))
         # One buffer, so that one exchange sums all the gradients.
         size = sum(weight.numel() for weight in weights.values())
         self._gradients, start = torch.zeros(size + -size % _BLOCK, device=context.device), 0
