@@ -162,6 +162,16 @@ def load_causal_lm(
     return model.to(device).eval(), tokenizer
 
 
+def load_for_merging(name: str) -> tuple[Any, Any]:
+    """In float32 on the CPU, whatever it is stored in."""
+    import torch
+
+    model, tokenizer = load_causal_lm(name, "cpu", torch.float32)
+    if getattr(model.config, "quantization_config", None):
+        model = model.dequantize(dtype=torch.float32)
+    return model, tokenizer
+
+
 def _merged_adapter(source: str, base: str) -> tuple[Any, Any]:
     import peft
     import torch
@@ -172,7 +182,7 @@ def _merged_adapter(source: str, base: str) -> tuple[Any, Any]:
         raise ValueError("it has no adapter_model.safetensors")
     if is_adapter(model_source(base)):
         raise ValueError(f"its base model, {base}, is itself an adapter")
-    model, tokenizer = load_causal_lm(base, "cpu", torch.float32)
+    model, tokenizer = load_for_merging(base)
     if _optional_json(source, "tokenizer_config.json"):
         tokenizer = load_tokenizer(source)
     config = peft.PeftConfig.from_pretrained(source)

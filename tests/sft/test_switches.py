@@ -14,6 +14,7 @@ import pnm_ray
 from pnm_ray import storage
 from pnm_ray.errors import PnmError
 from pnm_ray.llm.converter import Converter
+from pnm_ray.llm.loading import load_causal_lm, load_tokenizer
 from pnm_ray.training.llm import loop
 from tests.sft.tiny import build_tiny, chat_prompt, sentences, train
 
@@ -50,7 +51,7 @@ def test_any_causal_model_trains_and_runs(tmp_path, corpus, capsys, model_type, 
     converter = Converter.load(str(tmp_path / "out"))
     (answer,) = converter.to_phones(converter.chat.encode(["go"]), [b"\17"])
     assert answer.output and set(answer.output) <= {*converter.chat.phone_tokens, converter.chat.silence}
-    tokenizer = pnm_ray.llm.loading.load_tokenizer(str(tmp_path / "out/merged"))
+    tokenizer = load_tokenizer(str(tmp_path / "out/merged"))
     asked = chat_prompt(tokenizer, "Convert to ARPABET phonemes:\n<|CVT2P_START|>go")["input_ids"][0].tolist()
     assert asked == answer.prompt[:-1]
     assert (asked[0] == tokenizer.bos_token_id) == (model_type == "gemma3_text")
@@ -64,6 +65,15 @@ def test_few_bits_train_as_the_whole_model_does(tmp_path, corpus, base, switch):
     whole, few = ([row["loss"] for row in metrics(tmp_path / name)] for name in ("whole", "few"))
     assert few != whole and few == pytest.approx(whole, rel=0.05)
     assert "quantization_config" not in (tmp_path / "few/merged/config.json").read_text()
+
+
+def test_a_model_that_is_stored_in_4_bits_trains_and_merges(tmp_path, corpus, base):
+    pytest.importorskip("bitsandbytes")
+    for part in load_causal_lm(base, "cpu", torch.float32, bits=4):
+        part.save_pretrained(tmp_path / "base")
+    train(corpus, tmp_path / "out", tmp_path / "base", held_out_sentences=0)
+    models = [load_causal_lm(tmp_path / "out" / name, "cpu", torch.float32)[0] for name in ("merged", "adapter")]
+    torch.testing.assert_close(*(model(torch.tensor([[5, 6, 7]])).logits for model in models), atol=0.06, rtol=0)
 
 
 def test_a_model_learns_french_and_keeps_to_it(tmp_path, base):

@@ -23,7 +23,7 @@ def export_models(
 
     `language` is the kit model that labelled the text, if one did.
     """
-    model, tokenizer = loading.load_causal_lm(source, "cpu", torch.float32)
+    model, tokenizer = loading.load_for_merging(source)
     token_ids = extend_model(model, tokenizer, style)
     if recipe.method == "lora":
         model = with_lora(model, recipe, token_ids)

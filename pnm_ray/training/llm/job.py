@@ -112,8 +112,11 @@ def _check_model(source: str, recipe: SftRecipe, phones: tuple[str, ...], tokeni
     if loading.is_adapter(source):
         raise PnmError(f"{recipe.model} is an adapter; to train it further, give its merged model")
     config, skeleton = loading.load_config(source), loading.load_skeleton(source)
-    if getattr(config, "quantization_config", None):
-        raise PnmError(f"{recipe.model} is quantised; give its original, with --set load_in_4bit=true")
+    if quantised := getattr(config, "quantization_config", None):
+        if quantised.get("quant_method") != "bitsandbytes" or recipe.method != "lora" or recipe.bits:
+            way_out = "bitsandbytes' models take method: lora and no load_in setting; for others, give the original"
+            raise PnmError(f"{recipe.model} is quantised; {way_out}")
+        require_extra("8bit", "bitsandbytes")
     longest = context_length(config)
     if recipe.max_length > longest:
         raise PnmError(f"{recipe.model} reads at most {longest} tokens; give --set max_length={longest}")
