@@ -65,11 +65,11 @@ class Bench:
 
 
 def sentences(seed: int = 0) -> Iterator[tuple[str, bytes]]:
-    """Of 4 to 36 of the dictionary's short words, with their phones' ids. With its prompt, one has some 125 tokens."""
+    """Of 4 to 28 of the dictionary's short words, with their phones' ids. With its prompt, one has some 125 tokens."""
     english, style, generator = registry.find("en"), PromptStyle(), random.Random(seed)
     words = [word for word in english.dictionary if word.isalpha() and len(word) < 6][::10]
     while True:
-        chosen = generator.choices(words, k=generator.randint(4, 36))
+        chosen = generator.choices(words, k=generator.randint(4, 28))
         phones = " | ".join(english.inventory.unmarked(english.dictionary[word].partition("|")[0]) for word in chosen)
         yield " ".join(chosen), style.ids(phones.split())
 

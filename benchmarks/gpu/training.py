@@ -92,7 +92,7 @@ def run(bench: Bench) -> Iterator[Check | Speed]:
     yield check("float16 with checkpointing", _learner(bench, device, precision="fp16", gradient_checkpointing=True))
     if importlib.util.find_spec("bitsandbytes"):
         # Rounding random weights to 4 bits moves a deep model's gradient far. An unrelated one would be at 1.4.
-        yield check("general path in 4 bits", _learner(bench, device, load_in_4bit=True), 1.0)
+        yield check("general path in 4 bits", _learner(bench, device, load_in_4bit=True), 0.8)
 
     sizes = (12, 24, 48) if device == "cuda" else (4,)
     peer = max(tokens_per_second(bench, plain_step(bench.model, device, size), batches) for size in sizes)

@@ -18,6 +18,9 @@ def lora_targets(model: Any, recipe: SftRecipe) -> list[str]:
         for name, part in model.get_decoder().named_modules()
         if isinstance(part, torch.nn.Linear | Conv1D) and part is not model.get_output_embeddings()
     }
+    if any(name.endswith(".conv1d") for name, _ in model.named_modules()):
+        # Mamba's kernels read these weights directly, past any adapter.
+        projections -= {"out_proj", "dt_proj"}
     unknown = set(recipe.lora.target_modules) - projections
     if unknown and recipe.lora.target_modules != Lora().target_modules:
         raise PnmError(
