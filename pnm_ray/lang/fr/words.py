@@ -129,7 +129,7 @@ class Pronouncer:
             return word
         if letters.is_initialism(bare, capitals, is_word=False) and not (key in self._known.names and len(key) > 4):
             return Spoken(key, letters.spell_out(bare), "NOM", LETTER)
-        if phones := self._known.names.get(key) or letters.ACRONYMS.get(key):
+        if phones := self._known.names.get(key) or self._known.names.get(bare) or letters.ACRONYMS.get(key):
             return Spoken(key, phones, "NOM", DICTIONARY)
         if written.islower() and (word := self._other_number(key)):
             return word
