@@ -1,9 +1,14 @@
-"""Each row job through each interface, on one row and on many. Wall-clock times: leave the machine otherwise idle.
+"""Every command and language through each interface, on one row and on many.
 
-python -m benchmarks.interfaces
+python -m benchmarks.interfaces [--no-submit] [NAME ...]
+
+A NAME is a language's tag, the start of a command's case, or `dataset`. The command and Python are timed in
+CPU-seconds, Python after a first call has loaded the models. Ray is timed by the clock: leave the machine idle.
 """
 
-import json
+import argparse
+import contextlib
+import itertools
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -14,12 +19,14 @@ from typing import Any
 import pyarrow as pa
 
 import pnm_ray
-from benchmarks.align_hmm_measures import read_rows
-from benchmarks.harness import PNM, data_dir, print_table, read_lines, run_process
+from benchmarks.harness import PNM, cpu_seconds, print_table, run_process
+from benchmarks.interface_cases import Case, command_cases, language_cases, write_rows
 from pnm_ray.cluster.session import connect
 from tests.loopback import LoopbackCluster
 
-Rows = list[dict[str, str]]
+# One row cannot be split into rows to fit and rows to score.
+_FEWEST_ROWS = {"tune": 20}
+_serial = itertools.count()
 
 
 def seconds(action: Callable[[], Any]) -> float:
@@ -28,51 +35,55 @@ def seconds(action: Callable[[], Any]) -> float:
     return time.monotonic() - started
 
 
-def inputs() -> dict[str, Rows]:
-    turns = read_lines("english/switchboard.txt.gz")
-    clips = read_rows(data_dir() / "speech/librispeech_test.jsonl")
-    return {
-        "label": [{"text": turn} for turn in turns] * 100,
-        "decode": [{"phonemes": phones} for phones in pnm_ray.label(turns)] * 3,
-        "align": [{"audio_filepath": clip["path"], "text": clip["text"]} for clip in clips] * 8,
-    }
+def measure(name: str, case: Case, folder: Path, cluster: LoopbackCluster | None) -> list[object]:
+    """The rows, then the command, Python and `ray job submit`, each on one row and on all."""
+
+    def output() -> Path:
+        return folder / f"out-{next(_serial)}"
+
+    command, python, submitted = [], [], []
+    for rows in (case.rows[: _FEWEST_ROWS.get(name, 1)], case.rows):
+        source = case.prepare(write_rows(folder / f"in-{next(_serial)}.jsonl", rows))
+        is_command = bool(case.arguments(source, output()))
+        command.append(run_process(*PNM, *case.arguments(source, output())).cpu_seconds if is_command else "")
+        if case.call and not python:
+            case.call(rows, source, output())
+        python.append(cpu_seconds(partial(case.call, rows, source, output())) if case.call else "")
+        submit = cluster and is_command and partial(cluster.submit, *case.arguments(source, output()))
+        submitted.append(seconds(lambda: submit().check_returncode()) if submit else "")  # noqa: B023
+    return [len(case.rows), *command, *python, *submitted]
 
 
-def in_python(job: str, rows: Rows) -> tuple[float, ...]:
-    """After a first call, which loads the models."""
-    call, table = getattr(pnm_ray, job), pa.Table.from_pylist(rows)
-    call(*rows[0].values())
-    each = seconds(lambda: [call(*row.values()) for row in rows[:50]]) / 50
-    return 1000 * each, seconds(partial(call, *table.to_pydict().values())), seconds(partial(call, table))
+def chosen_cases(names: list[str], folder: Path) -> Iterator[tuple[str, Case]]:
+    yield from ((name, case) for name, case in command_cases() if not names or name.startswith(tuple(names)))
+    for language in pnm_ray.languages():
+        if not names or language["tag"] in names:
+            yield from ((f"{language['tag']}: {job}", case) for job, case in language_cases(language, folder))
 
 
-def on_a_dataset(job: str, rows: Rows) -> float:
+def on_datasets(folder: Path) -> Iterator[tuple[object, ...]]:
     import ray.data
 
-    table = pa.Table.from_pylist(rows)
-    dataset = ray.data.from_arrow([table.slice(0, len(rows) // 2), table.slice(len(rows) // 2)][-len(rows) :])
-    return seconds(getattr(pnm_ray, job)(dataset).materialize)
-
-
-def as_commands(jobs: dict[str, Rows], folder: Path) -> Iterator[tuple[object, ...]]:
-    with LoopbackCluster(head_cpus=2) as cluster:
-        for job, every in jobs.items():
-            for rows in (every[:1], every):
-                (folder / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-                arguments = job, folder / "in.jsonl", folder / "out", "--overwrite"
-                submitted = seconds(lambda: cluster.submit(*arguments).check_returncode())  # noqa: B023
-                yield job, len(rows), run_process(*PNM, *arguments).seconds, submitted
+    english = next(language for language in pnm_ray.languages() if language["tag"] == "en")
+    for job, case in language_cases(english, folder):
+        tables = [pa.Table.from_pylist(rows) for rows in (case.rows[:1], case.rows)]
+        yield job, len(case.rows), *(seconds(getattr(pnm_ray, job)(ray.data.from_arrow(t)).materialize) for t in tables)
 
 
 def main() -> None:
-    jobs = inputs()
-    header = ["Python", "rows", "one row, ms", "list, s", "table, s"]
-    print_table(header, ((job, len(rows), *in_python(job, rows)) for job, rows in jobs.items()))
-    with connect():
-        timed = [(job, on_a_dataset(job, rows[:1]), on_a_dataset(job, rows)) for job, rows in jobs.items()]
-    print_table(["ray.data.Dataset", "one row, s", "all rows, s"], timed)
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(["job", "rows", "pnm, s", "ray job submit, s"], as_commands(jobs, Path(folder)))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--no-submit", action="store_true")
+    options = parser.parse_args()
+    header = [f"{way}, {rows}" for way in ("command", "Python", "submitted") for rows in ("one", "all")]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        with contextlib.nullcontext() if options.no_submit else LoopbackCluster(head_cpus=2) as cluster:
+            cases = chosen_cases(options.names, folder)
+            print_table(["", "rows", *header], ([name, *measure(name, case, folder, cluster)] for name, case in cases))
+        if "dataset" in options.names or not (options.names or options.no_submit):
+            with connect():
+                print_table(["ray.data.Dataset", "rows", "one", "all"], on_datasets(folder))
 
 
 if __name__ == "__main__":
