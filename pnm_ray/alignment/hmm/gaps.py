@@ -34,10 +34,11 @@ def frame_kinds(costs: np.ndarray, levels: np.ndarray, visits: Visits) -> np.nda
     quiet = np.partition(levels, len(levels) // 20)[len(levels) // 20]
     # Without words, any steady sound is noise.
     threshold = max(_OVER_QUIET * quiet, _OF_SPEECH * levels[in_word].mean()) if in_word.any() else quiet / 2
-    latest_word = np.maximum.accumulate(np.where(in_word, np.arange(len(costs)), -_ECHO_FRAMES))
+    unwritten = np.repeat(visits.classes == FILLER, lengths) & is_speech(costs)
+    latest_word = np.maximum.accumulate(np.where(in_word | unwritten, np.arange(len(costs)), -_ECHO_FRAMES))
     for run in _runs((levels > threshold) & (np.arange(len(costs)) - latest_word >= _ECHO_FRAMES), _SHORTEST_NOISE):
         kinds[run] = _KINDS.index(NOISE)
-    for run in _runs(np.repeat(visits.classes == FILLER, lengths) & is_speech(costs), _SHORTEST_SPEECH):
+    for run in _runs(unwritten, _SHORTEST_SPEECH):
         kinds[run] = _KINDS.index(SPEECH)
     return kinds
 

@@ -16,7 +16,7 @@ _BREAKS = {SILENCE, "#", "SIL", "sil", "sp", "spn", "pau", "<sil>"}
 _IS_IDS_OR_TOKENS = re.compile(r"[\d\s,\[\]]+|\s*<\|.*", re.DOTALL)
 # A triphthong has three letters. A symbol with more is a word without spaces.
 _MOST_LETTERS = 3
-_WRITTEN = re.compile(r"\w(?:\S*[^\s.,;:!?\"»”)])?")
+_WRITTEN = re.compile(r"[\w$€£¥](?:\S*[^\s.,;:!?\"»”)])?")
 _SOURCE = "given"
 
 

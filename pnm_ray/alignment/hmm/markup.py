@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pnm_ray.text.tokens import TAG
+
 Span = tuple[int, int]
 
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
@@ -17,10 +19,7 @@ _SILENT = (
     # Sphinx's number of a pronunciation, as in "the(2)".
     r"|(?<=[^\W\d])\(\d\)"
 )
-_SOUND = (
-    r"<[^\W\d][\w -]{0,30}>|\{[^\W\d][\w -]{0,30}\}|\+\+\w+\+\+"
-    r"|\[(?i:\w*noise|laugh\w*|unk|inaudible|unintelligible)\]"
-)
+_SOUND = rf"{TAG}|<[^\W\d][\w -]{{0,30}}>|\{{[^\W\d][\w -]{{0,30}}\}}|\+\+\w+\+\+"
 # These may be said or not, so the audio decides.
 _ASIDE = r"\[[^\[\]\n]{1,200}\]|\([^()\n]{1,200}\)|（[^（）\n]{1,100}）|【[^【】\n]{1,100}】|\*[^\W\d][^*\n]{0,60}\*"
 _LABEL = r"[^\W\d][\w.'’-]{0,24}(?: [\w.'’#-]{1,24}){0,2} ?[:：](?![\d/])"
@@ -30,8 +29,6 @@ _MARKUP = re.compile(
     rf"(?P<silent>{_SILENT})|(?P<sound>{_SOUND})|(?P<aside>{_ASIDE})|(?P<doubtful>{_DOUBTFUL})", re.MULTILINE
 )
 _MAY_HAVE_MARKUP = re.compile(r"[\[(<{>*+&:：（【♪♫♬♩]")
-# Some corpora set an ending apart, as in "don 't".
-_DETACHED = re.compile(r"(?<=[^\W\d]) (n['’]t|['’](?:s|t|d|m|re|ve|ll))(?![\w'’])", re.IGNORECASE)
 
 
 class Marked(NamedTuple):
@@ -41,28 +38,18 @@ class Marked(NamedTuple):
     sounds: list[Span]
     # What may be said or not.
     optional: list[Span]
-    # The ends of the words whose ending was moved one place back to join them.
-    shortened: frozenset[int]
 
 
 def find_markup(text: str) -> Marked:
-    sounds, optional, shortened = [], [], set()
+    sounds, optional = [], []
 
     def note(match: re.Match[str]) -> str:
         if match.lastgroup in ("sound", "aside"):
             sounds.append(match.span())
-        if match.lastgroup == "aside":
+        if match.lastgroup in ("aside", "doubtful"):
             optional.append(match.span())
-            return f" {match[0][1:-1]} " if match[0][0] in "[*" else match[0]
-        if match.lastgroup == "doubtful":
-            optional.append(match.span())
-            return match[0]
+            # Without its brackets, a labeller does not take an aside for a tag.
+            return f" {match[0][1:-1]} " if match.lastgroup == "aside" else match[0]
         return " " * len(match[0])
 
-    def attach(match: re.Match[str]) -> str:
-        shortened.add(match.end() - 1)
-        return match[1] + " "
-
-    if _MAY_HAVE_MARKUP.search(text):
-        text = _MARKUP.sub(note, text)
-    return Marked(_DETACHED.sub(attach, text), sounds, optional, frozenset(shortened))
+    return Marked(_MARKUP.sub(note, text) if _MAY_HAVE_MARKUP.search(text) else text, sounds, optional)

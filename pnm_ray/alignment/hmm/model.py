@@ -83,5 +83,7 @@ class AcousticModel:
     def costs(self, amplitudes: np.ndarray, sounds: SoundSet) -> np.ndarray:
         costs = np.empty((len(amplitudes), len(sounds.vectors) + 1), np.uint8)
         for frames, vectors in self._encoder(amplitudes):
-            costs[frames] = to_costs(vectors @ sounds.vectors.T)
+            logits = vectors @ sounds.vectors.T
+            logits[:, 0] -= self.phones.pause_handicap
+            costs[frames] = to_costs(logits)
         return costs

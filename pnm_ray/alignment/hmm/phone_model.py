@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -30,6 +30,9 @@ def weighted_features(sound: str, language: str) -> list[dict[str, float]]:
 
 @dataclass(frozen=True)
 class PhoneModel:
+    # In nats. Training has far more pause than any state, and faint speech would pass for it.
+    pause_handicap: ClassVar[float] = 1.5
+
     # The names of the features, and for each a vector per state: (features, STATES_PER_PHONE, size).
     features: list[str]
     vectors: np.ndarray

@@ -1,7 +1,7 @@
 """A text's written words, and the spoken words that the search looks for."""
 
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -78,9 +78,12 @@ def to_transcript(text: str, marked: Marked, tokens: list[WrittenToken], languag
     written: list[Span] = []
     spoken: list[Said] = []
     choices, token_starts, token_words = [], [], []
+    edges = [edge for span in marked.optional for edge in span]
+    # What may be markup, and has no reading, is markup.
+    tokens = [token for token in tokens if token.words or bisect_right(edges, token.start) % 2 == 0]
     for token in tokens:
         joined = written and _is_one_word(marked.text, written[-1][1], token.start)
-        written.append((written.pop()[0] if joined else token.start, token.end + (token.end in marked.shortened)))
+        written.append((written.pop()[0] if joined else token.start, token.end))
         first = len(spoken)
         token_starts.append(token.start)
         token_words.append(first)

@@ -29,6 +29,8 @@ def _nearest(sound: str, state: int) -> int:
 class ArpabetModel:
     """It answers what a `PhoneModel` does."""
 
+    pause_handicap = 0.0
+
     def __init__(self, settings: dict[str, Any]) -> None:
         offsets = np.array([settings["offsets_ms"][side] for side in _SIDES], float)
         self.offsets = np.asarray_chkfinite(offsets.reshape(len(_SIDES), len(_SIDES)))

@@ -16,6 +16,7 @@ from pnm_ray.training.aligner.recipe import Augmentation
 _SPEEDS, _TEMPOS = (0.84, 1.2), (0.85, 1.45)
 # A held vowel gains this many frames.
 _HOLDS = (15, 55)
+_CUT_OUT = 1e-6
 # Most examples keep at most this many frames of a clip's first and last silence, which teach little.
 _EDGE_FRAMES = 40
 
@@ -30,6 +31,16 @@ def _interpolated(rows: np.ndarray, places: np.ndarray) -> np.ndarray:
     low = places.astype(np.int64)
     share = (places - low).astype(np.float32)[:, None]
     return np.asarray(rows[low] * (1 - share) + rows.take(low + 1, axis=0, mode="clip") * share)
+
+
+def _set_apart(lasts: np.ndarray, held: np.ndarray, classes: np.ndarray, rng: np.random.Generator) -> None:
+    """Cut out the speech between a held sound and the pause on one side or both, which leaves a hesitation."""
+    pauses = np.flatnonzero(classes == PAUSE)
+    before, after = pauses[pauses < held[0]], pauses[pauses > held[-1]]
+    if len(before) and rng.random() < 0.8:
+        lasts[before[-1] + 1 : held[0]] = _CUT_OUT
+    if len(after) and rng.random() < 0.8:
+        lasts[held[-1] + 1 : after[0]] = _CUT_OUT
 
 
 class Augmenter:
@@ -63,8 +74,8 @@ class Augmenter:
             samples = mixed(samples, self._stretch_of(any_tune(rng), len(samples)), rng.uniform(3, 25))
         return samples
 
-    def _features(self, samples: np.ndarray) -> np.ndarray:
-        rng, amplitudes = self._rng, mel_amplitudes([samples])[0]
+    def _features(self, amplitudes: np.ndarray) -> np.ndarray:
+        rng = self._rng
         if self._gets(self._shares.noise):
             slope = np.geomspace(1, 10 ** -rng.uniform(0, 2.5), MELS, dtype=np.float32) * np.exp(self._curve(1.0))
             noise = _hiss()[rng.integers(len(_hiss()) - len(amplitudes)) :][: len(amplitudes)] * slope
@@ -86,24 +97,26 @@ class Augmenter:
             features[:, rng.integers(MELS) :][:, : rng.integers(1, 7)] = features.mean()
         return features
 
-    def _moments(self, holdable: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Where each new frame's middle lies among the old ones, and a tremble that keeps a held vowel lifelike."""
-        rng, lasts = self._rng, np.ones(len(holdable))
+    def _moments(self, classes: np.ndarray, holdable: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each new frame's middle lies among the old ones, and a tremble that keeps a held sound lifelike."""
+        rng, lasts = self._rng, np.ones(len(classes))
         if self._gets(self._shares.tempo):
             lasts /= rng.uniform(*_TEMPOS)
-            if holdable.any() and self._gets(0.4):
-                frames = np.flatnonzero(holdable)
+            frames = np.flatnonzero(holdable[np.maximum(classes, 0)])
+            if len(frames) and self._gets(0.5):
                 held = frames[np.abs(frames - rng.choice(frames)) <= 4]
                 lasts[held] += rng.uniform(*_HOLDS) / len(held)
+                if self._gets(0.6):
+                    _set_apart(lasts, held, classes, rng)
         ends = np.append(0, np.cumsum(lasts))
-        moments = np.interp(np.arange(min(length, int(ends[-1]))) + 0.5, ends, range(len(ends)))
+        moments = np.interp(np.arange(max(1, int(ends[-1]))) + 0.5, ends, range(len(ends)))
         return moments, (lasts.take(moments.astype(int), mode="clip") > 2) * rng.uniform(-1, 1, len(moments))
 
     def _no_speech(self, length: int) -> tuple[np.ndarray, np.ndarray]:
         rng, noises = self._rng, self._corpus.noises
         sound = self._stretch_of(self._any(noises) if noises and self._gets(0.5) else any_tune(rng), length * HOP)
         sound[: rng.integers(len(sound)) * self._gets(0.3)] = 0
-        return self._features(sound), np.full(length, PAUSE)
+        return self._features(mel_amplitudes([sound])[0]), np.full(length, PAUSE)
 
     def _crop(self, clip: int, labels: Labels, length: int) -> tuple[int, int]:
         rng, first, last = self._rng, 0, int(self._corpus.frames[clip])
@@ -129,8 +142,9 @@ class Augmenter:
         if self._gets(0.04):
             # Edited recordings have pauses of digital silence.
             samples[: len(classes) * HOP].reshape(-1, HOP)[classes == PAUSE] = 0
-        moments, tremble = self._moments(holdable[np.maximum(classes, 0)], length)
-        features = _interpolated(self._features(self._disturbed(samples)), moments + tremble - 0.5)
+        moments, tremble = (part[:length] for part in self._moments(classes, holdable))
+        amplitudes = mel_amplitudes([self._disturbed(samples)])[0]
+        features = self._features(np.exp(_interpolated(np.log(amplitudes + 1e-9), moments + tremble - 0.5)))
         if self._gets(self._shares.voice):
             features = self._revoiced(features)
         return features, labels.at(start + moments * speed)
