@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,6 +12,17 @@ from rapidfuzz.distance import Levenshtein
 from pnm_ray.alignment.records import Alignment, Phone, Word
 from pnm_ray.audio.clip import Clip
 from pnm_ray.audio.reader import AudioReader
+
+TRAINING, CALIBRATION, TEST = "training", "calibration", "test"
+
+
+def split_of(row: dict) -> str:
+    """A twelfth of the speakers are for fitting the scores, and another twelfth for the figures alone."""
+    return {0: CALIBRATION, 6: TEST}.get(zlib.crc32(row["speaker"].encode()) % 12, TRAINING)
+
+
+def is_held_out_room(number: int) -> bool:
+    return number % 4 == 1
 
 
 def read_rows(manifest: Path) -> list[dict]:

@@ -1,4 +1,4 @@
-# `pnm aligner train`: a new English aligner, as the shipped one was made.
+# `pnm aligner train`: a new aligner, from random weights.
 from_scratch: true
 steps: 4800
 round_steps: 1600

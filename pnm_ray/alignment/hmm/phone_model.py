@@ -31,7 +31,7 @@ def weighted_features(sound: str, language: str) -> list[dict[str, float]]:
 @dataclass(frozen=True)
 class PhoneModel:
     # In nats. Training has far more pause than any state, and faint speech would pass for it.
-    pause_handicap: ClassVar[float] = 1.5
+    pause_handicap: ClassVar[float] = 2.0
 
     # The names of the features, and for each a vector per state: (features, STATES_PER_PHONE, size).
     features: list[str]

@@ -10,7 +10,7 @@ FILLER, PAUSE, FIRST_PHONE = 0, 1, 2
 # A cost is a negative log-probability, in this many steps to the nat.
 NAT = 16
 # Right text costs well under this much a frame more than the likeliest state, and wrong text more.
-_FILLER_MARGIN = int(2.5 * NAT)
+_FILLER_MARGIN = 3 * NAT
 _PROBABILITIES = np.exp(np.arange(256, dtype=np.float32) / -NAT)
 
 

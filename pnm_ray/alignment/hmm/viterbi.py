@@ -25,8 +25,8 @@ class Penalties(NamedTuple):
     # For any pronunciation but the usual one.
     variant: int = 2 * NAT
     # For a run of words that the audio does not hold, and for each phone in it.
-    skip: int = 80 * NAT
-    skipped_phone: int = 2 * NAT
+    skip: int = 22 * NAT
+    skipped_phone: int = 7 * NAT
 
 
 class Band(NamedTuple):

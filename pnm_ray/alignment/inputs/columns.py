@@ -120,7 +120,7 @@ class Columns:
                     text = ""
                 if isinstance(phonemes, list):
                     phonemes = " ".join(map(str, phonemes))
-                if self.phonemes and not isinstance(phonemes, str):
+                if not isinstance(phonemes, str | None):
                     raise RowError(f"missing value: {self.phonemes!r} holds no phones")
                 if isinstance(text, list | dict | bytes) or text is None:
                     raise RowError(f"missing value: {self.text!r} holds no text")

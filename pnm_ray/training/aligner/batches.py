@@ -24,7 +24,7 @@ from pnm_ray.training.aligner.recipe import AlignerRecipe
 _CHUNK_FRAMES, _SHORTEST_EXAMPLE = 320, 40
 _BOOTSTRAP_FRAMES, _BOOTSTRAP_CLIP_FRAMES = 3600 * FRAME_RATE, 40 * FRAME_RATE
 # A training transcript is trusted more than any other.
-_PENALTIES = Penalties(skip=150 * NAT, filler=40 * NAT)
+_PENALTIES = Penalties(skip=100 * NAT, filler=40 * NAT)
 
 # By language, the sounds in the order of their classes.
 Inventories = dict[str, list[str]]

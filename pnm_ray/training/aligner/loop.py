@@ -79,7 +79,8 @@ def train_loop(recipe: AlignerRecipe, context: TrainContext) -> None:
     average, dtype = copy.deepcopy(learner).eval().requires_grad_(False), devices.fast_dtype(device)
     weights, averages = dict(learner.named_parameters()), dict(average.named_parameters())
     hidden = [name for name, weight in weights.items() if weight.ndim == 4 and weight.shape[1] > 1]
-    stepper = Stepper(weights, muon_and_adamw(weights, hidden, recipe.learning_rate, recipe.weight_decay), context)
+    optimisers = muon_and_adamw(weights, hidden, recipe.learning_rate, recipe.weight_decay, dtype)
+    stepper = Stepper(weights, optimisers, context)
     inventories = {language: list(counts) for language, counts in learner.phones().inventories.items()}
     done = 0
     if context.checkpoint and not _is_version_1(context.checkpoint):
