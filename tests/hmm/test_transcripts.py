@@ -105,16 +105,23 @@ def test_given_phones_come_back_one_for_one(alone, speech, form):
     name = {"ipa": ARPABET_TO_IPA.get, "small letters": str.lower}.get(form, str)
     words = [[name(phone.phone) for phone in alone.phones if phone.word == index] for index in range(len(alone.words))]
     given = (" " if form == "unbroken" else " | ").join(map(" ".join, words))
-    columns = {"audio": [{"array": speech, "sampling_rate": RATE}], "phonemes": [given.split() if form == "list" else given]}
+    columns = {
+        "audio": [{"array": speech, "sampling_rate": RATE}],
+        "phonemes": [given.split() if form == "list" else given],
+    }
     if form != "unbroken":
         columns["text"] = [f"{FIRST} {SECOND}"]
-    (row,) = pnm_ray.align(pa.table(columns), phonemes_column="phonemes", language="ace" if form == "ipa" else "en").to_pylist()
+    (row,) = pnm_ray.align(
+        pa.table(columns), phonemes_column="phonemes", language="ace" if form == "ipa" else "en"
+    ).to_pylist()
     assert [phone["phone"] for phone in row["phones"]] == given.replace("|", "").split()
     assert np.abs([[phone["start"], phone["end"]] for phone in row["phones"]] - spans(alone.phones)).mean() < 0.01
     assert form == "unbroken" or [word["word"] for word in row["words"]] == [word.word for word in alone.words]
 
 
-@pytest.mark.parametrize(("phonemes", "reason"), [("DH AH XX", "unknown phone"), ("a 木", "unknown phone"), ("|", "no words")])
+@pytest.mark.parametrize(
+    ("phonemes", "reason"), [("DH AH XX", "unknown phone"), ("a 木", "unknown phone"), ("|", "no words")]
+)
 def test_phones_that_cannot_be_read_say_why(aligner, speech, phonemes, reason):
     with pytest.raises(RowError, match=reason):
         aligner.align("", [speech], phonemes)

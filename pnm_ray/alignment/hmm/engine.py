@@ -71,7 +71,8 @@ class HmmAligner:
 
     def align(self, text: str, blocks: Iterable[np.ndarray], phonemes: str | None = None) -> Alignment:
         """`blocks` are 16 kHz mono float32. Raises `RowError` for a text or audio that cannot be aligned at all."""
-        return self._align(Request(Clip(""), text, self._language, self._language.code, phonemes), blocks)
+        language = self._language if text or phonemes is None else None
+        return self._align(Request(Clip(""), text, language, self._language.code, phonemes), blocks)
 
     def align_all(self, requests: Sequence[Request], audio: AudioReader) -> list[Alignment | RowError]:
         outcomes = []
