@@ -1,6 +1,6 @@
 """`pnm align` and `pnm segment` on a long recording whose text has a fault in a tenth of its sentences.
 
-Usage: python -m benchmarks.segment [--corpus librispeech|common_voice] [--draws 5] [--hours 6]
+Usage: python -m benchmarks.segment [--corpus librispeech|common_voice] [--draws 5] [--hours 6] [--model FOLDER]
 With --hours, the recording is repeated to that length, and only speed and memory are measured.
 """
 
@@ -47,9 +47,9 @@ def with_faults(texts: list[str], seed: int) -> list[str]:
     return texts
 
 
-def said_words(corpus: list[tuple[np.ndarray, str]]) -> list[tuple[str, float, float]]:
+def said_words(corpus: list[tuple[np.ndarray, str]], model: str | None = None) -> list[tuple[str, float, float]]:
     """Each word's time, from aligning its own short clip with its right text."""
-    found = pnm_ray.align([(samples, SAMPLE_RATE) for samples, _ in corpus], [text for _, text in corpus])
+    found = pnm_ray.align([(samples, SAMPLE_RATE) for samples, _ in corpus], [text for _, text in corpus], model=model)
     starts = itertools.accumulate((len(samples) / SAMPLE_RATE for samples, _ in corpus), initial=0)
     words = []
     for start, row in zip(starts, found, strict=False):
@@ -78,11 +78,13 @@ def judge(clips: list[dict], words: list[tuple[str, float, float]]) -> Counter[s
     return counts
 
 
-def run(folder: Path, texts: list[str]) -> tuple[list[dict], float, float, float]:
+def run(folder: Path, texts: list[str], model: str | None) -> tuple[list[dict], float, float, float]:
     """The clips, each command's CPU-seconds, and the peak memory."""
     (folder / "book.txt").write_text(" ".join(texts))
     flags = ("--overwrite", "--runner", "local")
-    aligning = run_process(*PNM, "align", folder / "book.flac", folder / "aligned", *flags)
+    aligning = run_process(
+        *PNM, "align", folder / "book.flac", folder / "aligned", *flags, *(["--model", model] if model else [])
+    )
     cutting = run_process(*PNM, "segment", folder / "aligned", folder / "clips", *flags)
     clips = pq.read_table(folder / "clips", columns=["text", "source_start", "source_end"]).to_pylist()
     return clips, aligning.cpu_seconds, cutting.cpu_seconds, max(aligning.peak_mb, cutting.peak_mb)
@@ -93,6 +95,7 @@ def main() -> None:
     parser.add_argument("--corpus", choices=("librispeech", "common_voice"), default="librispeech")
     parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--hours", type=float)
+    parser.add_argument("--model")
     options = parser.parse_args()
     corpus = sentences(options.corpus)
     if options.hours:
@@ -104,7 +107,10 @@ def main() -> None:
             for samples, _ in corpus:
                 file.write(samples)
         texts = [text for _, text in corpus]
-        runs = [run(Path(name), with_faults(texts, seed)) for seed in range(1 if options.hours else options.draws)]
+        runs = [
+            run(Path(name), with_faults(texts, seed), options.model)
+            for seed in range(1 if options.hours else options.draws)
+        ]
         summary = json.loads(Path(name, "clips/_summary.json").read_bytes())
     _, aligning, cutting, peak = min(runs, key=lambda one: one[1] + one[2])
     header = ("hours", "hours kept", "align CPU-s", "segment CPU-s", "x real time", "peak MB")
@@ -112,7 +118,7 @@ def main() -> None:
         header, [(seconds / 3600, summary["hours_kept"], aligning, cutting, seconds / (aligning + cutting), peak)]
     )
     if not options.hours:
-        words = said_words(corpus)
+        words = said_words(corpus, options.model)
         counts = sum((judge(clips, words) for clips, *_ in runs), Counter())
         shares = f"{counts['exact'] / counts['clips']:.1%}", f"{counts['kept'] / counts['words']:.1%}"
         print_table(("clips", "hold exactly their text", "words kept"), [(counts["clips"], *shares)])

@@ -15,6 +15,7 @@ NOISE, CROSSTALK = "noise", "crosstalk"
 OTHER_SPEAKER = "other speaker"
 # A shorter silence may be the closure of a stop, unless the text has punctuation there.
 _MIN_PAUSE_SECONDS, _MIN_PUNCTUATED_PAUSE_SECONDS = 0.08, 0.03
+_SENTENCE_PAUSE_SECONDS = 0.4
 _ROUNDING_SECONDS = 0.002
 # A longer run of words without times is a passage that was not read, and casts no doubt on its neighbours.
 _MOST_SKIPPED_WORDS = 3
@@ -61,6 +62,7 @@ def find_phrases(
         last_word = sound.word
     _measure_room(phrases, alignment)
     _mark_unspoken(phrases, alignment, written)
+    _mark_strays(phrases, written)
     _mark_crosstalk(phrases, crosstalk)
     return phrases
 
@@ -118,6 +120,18 @@ def _mark_unspoken(phrases: list[Phrase], alignment: Alignment, written: Sequenc
                 before.fault = before.fault or UNSPOKEN_WORD
             if after and not written[last - 1].marks:
                 after.fault = after.fault or UNSPOKEN_WORD
+
+
+def _mark_strays(phrases: list[Phrase], written: Sequence[WrittenWord]) -> None:
+    """A long pause one word away from a sentence's end, which has none, shows that word on the wrong side of it."""
+    worded = [phrase for phrase in phrases if phrase.words]
+    for before, after in itertools.pairwise(worded):
+        if after.start - before.end < _SENTENCE_PAUSE_SECONDS or written[before.words[-1]].marks:
+            continue
+        is_early = len(before.words) > 1 and written[before.words[-2]].ends_sentence
+        is_late = len(after.words) > 1 and written[after.words[0]].ends_sentence
+        if is_early or is_late:
+            before.fault, after.fault = before.fault or WRONG_WORD, after.fault or WRONG_WORD
 
 
 def _mark_crosstalk(phrases: list[Phrase], crosstalk: Sequence[Sequence[float]]) -> None:

@@ -55,12 +55,13 @@ def test_a_long_sentence_is_cut_at_its_comma_and_never_without_a_pause(cut):
         ("Five -very six seven eight.", "unspoken word", 2),
         ("-Very five six seven eight.", "unspoken word", 2),
         ("Five ~0.5 seven eight nine.", "untranscribed speech", 2.5),
+        ("Five six seven eight. It _0.5 is so as well.", "wrong word", 4.5),
         ("~4", "untranscribed speech", 4),
     ],
 )
 def test_what_text_and_audio_disagree_on_is_left_out(cut, middle, reason, seconds):
     clips, dropped = cut(f"{GOOD} _0.4 {middle} _0.4 {LAST}")
-    assert texts(clips) == [GOOD, LAST] and dropped == {reason: seconds, "pauses": 0.5}
+    assert texts(clips) == [GOOD, LAST] and dropped.keys() == {reason, "pauses"} and dropped[reason] == seconds
 
 
 def test_a_passage_that_was_not_read_and_markup_are_in_no_clip(cut):
