@@ -77,6 +77,20 @@ def test_any_draft_and_batch_gives_plain_greedy_decoding(request, monkeypatch, w
         assert [answer.output for answer in converter.to_text(phones, drafts)] == expected
 
 
+def test_a_gpu_meets_few_attention_shapes(untrained, monkeypatch):
+    shapes, attend = [], torch.nn.functional.scaled_dot_product_attention
+
+    def recorded(query, key, *rest):
+        shapes.append((query.shape, key.shape))
+        return attend(query, key, *rest)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", recorded)
+    monkeypatch.setitem(generate._CAPACITIES, "cpu", generate._CAPACITIES["cuda"])
+    converter = Converter.load(str(untrained))
+    converter.to_text([bytes([1, 2, 3] * size) for size in range(1, 21)])
+    assert len(shapes) > 100 and len(set(shapes)) <= 12
+
+
 def test_an_accepted_draft_takes_one_pass(trained):
     converter = Converter.load(str(trained))
     passes = []

@@ -72,7 +72,7 @@ def test_merged_logits_equal_the_adapters(tmp_path, corpus, tied, spare_rows):
     "settings",
     [
         {"lora": {"dropout": 0.1}},
-        {"optimizer": "muon"},
+        {"optimizer": "muon", "eval_share": 0},
         {"method": "full"},
         {"optimizer": "adamw_8bit", "method": "full"},
     ],

@@ -29,7 +29,9 @@ def export_models(
         model = with_lora(model, recipe, token_ids)
     assign({name: weight for name, weight in model.named_parameters() if weight.requires_grad}, weights)
     if recipe.method == "lora":
-        model.peft_config["default"].base_model_name_or_path = base
+        config = model.peft_config["default"]
+        # peft would write its set in another order on each run.
+        config.base_model_name_or_path, config.target_modules = base, sorted(config.target_modules)
         model.save_pretrained(folder / "adapter", save_embedding_layers=False)
         # An empty form; OUTPUT has the real model card.
         (folder / "adapter" / "README.md").unlink(missing_ok=True)

@@ -86,27 +86,29 @@ def _steps(
         progress["tokens"] += sum(example.length for example in batch)
 
         evaluating = dataset.eval and (step == steps or step % recipe.eval_steps == 0)
-        if not (evaluating or step in (1, steps) or step % recipe.log_steps == 0):
-            continue
-        metrics = {
-            "step": step,
-            "epoch": min(step * recipe.step_examples, dataset.examples) / dataset.epoch_examples,
-            "loss": stepper.take_loss(),
-            "learning_rate": factor * recipe.learning_rate,
-            "tokens_per_second": (progress["tokens"] - tokens_reported) / (time.monotonic() - reported),
-        }
+        saving = step == steps or time.monotonic() - saved >= recipe.checkpoint_seconds
+        # The workers' clocks differ, so only the step may decide when they all exchange their metrics.
+        metrics: dict[str, float] = {"step": step}
+        if logs := evaluating or step in (1, steps) or step % recipe.log_steps == 0:
+            metrics |= {
+                "epoch": min(step * recipe.step_examples, dataset.examples) / dataset.epoch_examples,
+                "loss": stepper.take_loss(),
+                "learning_rate": factor * recipe.learning_rate,
+                "tokens_per_second": (progress["tokens"] - tokens_reported) / (time.monotonic() - reported),
+            }
         if evaluating:
             metrics |= _evaluate(dataset, stepper, context)
             rank = [metrics["eval_per"] + metrics["eval_wer"], metrics["eval_loss"]]
             if rank <= progress.get("best_rank", [math.inf]):
                 progress.update(best_rank=rank, best_step=step)
                 best = copied(learner.weights) if step < steps else {}
-        if step == steps or time.monotonic() - saved >= recipe.checkpoint_seconds:
+        if saving:
             stepper.checkpoint(progress, **{_BEST: best}).report(context, metrics)
             saved = time.monotonic()
-        else:
+        elif logs:
             context.report(metrics, None)
-        reported, tokens_reported = time.monotonic(), progress["tokens"]
+        if logs:
+            reported, tokens_reported = time.monotonic(), progress["tokens"]
     return best
 
 
