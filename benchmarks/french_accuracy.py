@@ -12,13 +12,15 @@ import pnm_ray
 from benchmarks.harness import data_dir, print_table, read_lines, read_table, run_process
 from pnm_ray.evaluation.edits import error_rate
 from pnm_ray.kit.records import Sentence, Token
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.annotate import annotate
-from pnm_ray.lang.fr.decoding.text import join, sentences
 from pnm_ray.phones import NO_LIAISON
 from pnm_ray.training.tagger.pipeline import pipeline
 from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 TREEBANKS = ("gsd", "sequoia", "rhapsodie")
+
+DECODING = FRENCH_LANGUAGE.decoding()
 
 
 def percent(values: Sequence[bool]) -> str:
@@ -28,7 +30,7 @@ def percent(values: Sequence[bool]) -> str:
 def round_trip(gold: list[Sentence]) -> tuple[str, str]:
     """Every word that is said, names and numbers included."""
     texts = [sentence.text for sentence in gold]
-    said = [join(words).lower() for words in sentences(texts)]
+    said = [DECODING.write(words).lower() for words in DECODING.sentences(texts)]
     decoded = pnm_ray.decode(pnm_ray.label(texts, language="fr"), language="fr")
     words = [[re.findall(r"[^\s'-]+", text) for text in side] for side in (said, decoded)]
     return f"{error_rate(*words):.2%}", f"{error_rate(said, decoded):.2%}"
@@ -60,7 +62,11 @@ def liaison(split: str) -> Iterator[tuple[object, ...]]:
     sites = [site for site in every if site["split"] == split]
     rows = [row for row in read_table("french/rhapsodie_spoken_phones.tsv.gz") if row["split"] == split]
     spoken = [
-        Sentence(row["sent_id"], join(row["tokens"].split(" ")), [Token(form, "") for form in row["tokens"].split(" ")])
+        Sentence(
+            row["sent_id"],
+            DECODING.write(row["tokens"].split(" ")),
+            [Token(form, "") for form in row["tokens"].split(" ")],
+        )
         for row in rows
     ]
     labelled = dict(zip([row["sent_id"] for row in rows], pipeline(spoken, "g2p", "fr-g2p"), strict=True))

@@ -16,6 +16,7 @@ from pnm_ray.segmenting.options import SegmentOptions
 from pnm_ray.tuned.options import TunedOptions, decode_task, label_task
 
 if TYPE_CHECKING:
+    from pnm_ray.decoding.stream import TextSoFar
     from pnm_ray.task import Task
 
 
@@ -31,7 +32,7 @@ class _LabelKeywords(_TableKeywords, TunedOptions, LabelJobOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class _DecodeKeywords(_TableKeywords, TunedOptions, DecodeOptions):
-    pass
+    lengths: Annotated[Any, Option("For a padded batch, each trial's number of real frames.")] = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,17 +65,40 @@ def label(data: Any, *, prefix: str = "", **options: Any) -> Any:
 
 
 @takes(_DecodeKeywords)
-def decode(data: Any, *, prefix: str = "", **options: Any) -> Any:
+def decode(data: Any, *, prefix: str = "", lengths: Any = None, **options: Any) -> Any:
     """Turn phones or CTC logits into text.
 
     One row (a string, a list of ids, or an array of frames x classes) gives its text, a list of rows a list of texts,
-    and an Arrow table or a `ray.data.Dataset` the same with the job's columns added. With `nbest`, a row's answer is
-    a dict of those columns.
+    and an Arrow table or a `ray.data.Dataset` the same with the job's columns added. With `nbest` or `words`, a row's
+    answer is a dict of those columns. A dict of rows, or of lists, holds several decoders' output for the same trials.
     """
-    from pnm_ray.decoding.values import decode_values
+    from pnm_ray.decoding.values import decode_values, judged
 
+    if isinstance(data, dict):
+        options.setdefault("phonemes_column", tuple(data))
     task = decode_task(from_values(DecodeOptions, options), from_values(TunedOptions, options))
-    return _apply_to_tabular(task, data, prefix) if _is_tabular(data) else decode_values(task, data)
+    if not _is_tabular(data):
+        return decode_values(task, data, lengths)
+    return _apply_to_tabular(task if _is_dataset(data) else judged(task, data), data, prefix)
+
+
+class Stream:
+    """Decode CTC logits as they come. Its keywords are those of `decode`. After `finish`, it takes the next trial."""
+
+    @takes(DecodeOptions)
+    def __init__(self, **options: Any) -> None:
+        from pnm_ray.decoding.stream import LiveSearch
+        from pnm_ray.decoding.task import DecodeTask
+
+        self._search = LiveSearch(DecodeTask(**options))
+
+    def feed(self, frames: Any) -> "TextSoFar":
+        """Take a frame, or frames x classes. Gives the `text`, its `settled` beginning and the `unfinished` phones."""
+        return self._search.feed(frames)
+
+    def finish(self) -> Any:
+        """What `decode` gives for all the frames since the last `finish`."""
+        return self._search.finish()
 
 
 @takes_after_two(_AlignKeywords)

@@ -21,14 +21,13 @@ from sphinx_lm import read_sphinx_lm
 import pnm_ray
 from pnm_ray.decoding.build_lm import Recipe, build_model
 from pnm_ray.lang.en import ENGLISH
-from pnm_ray.lang.en.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
-from pnm_ray.lang.en.decoding.text import sentences
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.ngram.combine import from_frequencies, keep, mix, prune
 from pnm_ray.ngram.files import load_model, save_model
 from pnm_ray.ngram.model import MARKERS, UNKNOWN
 from pnm_ray.phones import strip_stress
 
+DECODING = ENGLISH.decoding()
 # Chosen by perplexity on the tuning half of the brain-to-text trials, with more for written text than that asks.
 SHARES = {"sphinx": 0.72, "switchboard": 0.04, "chat": 0.11, "dolly": 0.1, "frequencies": 0.03}
 MAX_NGRAMS = 5_000_000
@@ -146,7 +145,9 @@ def source_models(data, work, held_out):
     for name, lines in texts.items():
         if not (work / f"{name}.npz").exists():
             # A sentence with a word outside the vocabulary is cut there: most such words are typing errors.
-            marked = ([w if w.lower() in frequencies else "\n" for w in words] for words in sentences(list(lines())))
+            marked = (
+                [w if w.lower() in frequencies else "\n" for w in words] for words in DECODING.sentences(list(lines()))
+            )
             (work / f"{name}.txt").write_text("\n".join(map(" ".join, marked)), "utf-8")
             model, counts = build_model(str(work / f"{name}.txt"), Recipe(exclude=str(work / "held_out.txt")))
             print(f"{name}: {dict(counts)}")
@@ -170,7 +171,7 @@ def finish(models, shares, pronunciations):
 
 def all_pronunciations(models, data):
     words = list(dict.fromkeys(word for model in models.values() for word in model.words[len(MARKERS) :]))
-    guessed = guess_pronunciations(words)
+    guessed = DECODING.readings([word for word in words if word not in cmudict()])
     newer = ENGLISH.own_lexicon(str(package_folder("pocketsphinx") / "model/en-us/cmudict-en-us.dict"))
     for word in guessed.keys() & newer.keys():
         guessed[word] = "|".join(dict.fromkeys([*newer[word].split("|"), *guessed[word].split("|")]))
@@ -181,7 +182,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--work", type=Path, default=None, help="keeps the sources' models, and reuses them")
-    parser.add_argument("--output", type=Path, default=DEFAULT_MODEL)
+    parser.add_argument("--output", type=Path, default=DECODING.model_file)
     parser.add_argument("--without-sphinx", action="store_true", help="use only text whose sentences can be checked")
     options = parser.parse_args()
     work = options.work or Path(tempfile.mkdtemp())

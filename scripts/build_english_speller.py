@@ -3,7 +3,7 @@
 python scripts/build_english_speller.py
 """
 
-from pnm_ray.lang.en.decoding.lexicon import default_model
+from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.en.decoding.speller import MODEL
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.lexicon.shipped import first
@@ -31,7 +31,7 @@ def units(letters, labels):
 
 
 def main():
-    lm = default_model()
+    lm = ENGLISH.decoding().shipped_model()
     common = [word for word, cost in zip(lm.words, lm.levels[0].cost, strict=True) if cost < HIGHEST_COST]
     words = [word for word in common if word.isalpha() and word in cmudict()]
     pairs = [(tuple(word), tuple(strip_stress(first(cmudict()[word]).split()))) for word in words]

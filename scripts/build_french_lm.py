@@ -12,8 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from pnm_ray.decoding.build_lm import HeldOut
-from pnm_ray.lang.fr.decoding.lexicon import DEFAULT_MODEL, guess_pronunciations
-from pnm_ray.lang.fr.decoding.text import sentences
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.lexicon import lexicon
 from pnm_ray.ngram.combine import from_frequencies, mix, prune
 from pnm_ray.ngram.estimate import estimate
@@ -21,6 +20,7 @@ from pnm_ray.ngram.files import save_model
 from pnm_ray.training.tagger.dataset import read_sentences
 from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
+DECODING = FRENCH_LANGUAGE.decoding()
 TEST = ("gsd-ud-test", "sequoia-ud-test", "rhapsodie-ud-test")
 SPOKEN = ("rhapsodie", "parisstories")
 # By the likelihood of the kit's development sentences.
@@ -46,10 +46,10 @@ def corpora(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
 
 def training_words(lines: list[str], held_out: list[str], written: Counter[str]) -> list[tuple[str, ...]]:
     """The lines' words in lower case. `written` counts how they are written inside a sentence."""
-    whole = {tuple(map(str.lower, words)) for words in sentences(held_out)}
+    whole = {tuple(map(str.lower, words)) for words in DECODING.sentences(held_out)}
     inner = HeldOut(words for words in whole if len(words) >= DISTINCTIVE)
     kept = []
-    for cased in sentences(lines):
+    for cased in DECODING.sentences(lines):
         words = tuple(map(str.lower, cased))
         if words and words not in whole and not inner.found_in(words):
             kept.append(words)
@@ -59,7 +59,7 @@ def training_words(lines: list[str], held_out: list[str], written: Counter[str])
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", nargs="?", default=DEFAULT_MODEL)
+    parser.add_argument("output", nargs="?", default=DECODING.model_file)
     parser.add_argument("--leave-out", help="a folder from `pnm kit prepare`, whose dev sentences are left out too")
     arguments = parser.parse_args()
 
@@ -78,7 +78,7 @@ def main() -> None:
     model = prune(mix([models[name] for name in WEIGHTS], list(WEIGHTS.values())), MAX_NGRAMS)
     usual = {form.lower(): form for form, _ in reversed(written.most_common())}
     model.capitals = {word: form for word, form in usual.items() if form != word}
-    model.pronunciations = guess_pronunciations(model)
+    model.pronunciations = DECODING.guess_pronunciations(model)
     model.language = "fr"
     save_model(model, arguments.output)
     print(f"{len(model.words):,} words, {model.size:,} n-grams, {Path(arguments.output).stat().st_size / 1e6:.1f} MB")

@@ -18,7 +18,7 @@ def _decode(
     tuned: TunedOptions,
     submission: Annotated[str | None, typer.Option(help="Also write the competition's id,text CSV here.")] = None,
 ) -> Task:
-    """Turn phones or CTC logits (.npy, .npz or a column) into text."""
+    """Turn phones or CTC logits (a column, or .npy, .npz, .hdf5, .mat, .pt or .safetensors) into text."""
     return decode_task(options, tuned)
 
 
@@ -28,7 +28,7 @@ def command(source: str, output: str | None, **options: Any) -> None:
         return _decode(source, output, **options)
     from pnm_ray.decoding.submission import claim_submission, write_submission
 
-    target = claim_submission(options["submission"], [source, output, options["lm"], options["lexicon"]])
+    target = claim_submission(options["submission"], [source, output, *map(options.get, ("lm", "lexicon", "profile"))])
     with tempfile.TemporaryDirectory() as folder:
         if output in (None, "-"):
             # Nobody sees this output, so its columns need never clash with the input's.

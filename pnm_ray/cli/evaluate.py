@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from pnm_ray.cli.jobs import Encoding, InputFormat
+from pnm_ray.cli.jobs import Encoding, Header, InputFormat
 from pnm_ray.cli.options import expand_options
 from pnm_ray.evaluation.options import Scoring
 from pnm_ray.run.options import RunOptions
@@ -40,6 +40,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     encoding: Encoding = "utf-8",
     input_format: InputFormat = None,
+    header: Header = True,
 ) -> None:
     """Score text or phones against references: PER, WER, CER and exact match."""
     from pnm_ray.evaluation.api import evaluate_files
@@ -56,6 +57,7 @@ def command(
             in_order=in_order,
             encoding=encoding,
             input_format=input_format,
+            header=header,
         )
     print(json.dumps(result, indent=2, ensure_ascii=False) if as_json else _describe(result))
 

@@ -1,19 +1,23 @@
 """`pnm lm`."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from pnm_ray.cli.jobs import Encoding, InputFormat, Overwrite, say
+from pnm_ray.cli.jobs import Encoding, Header, InputFormat, Overwrite, say
+from pnm_ray.cli.options import expand_options
+from pnm_ray.lang.options import LanguageOptions
 
 app = typer.Typer(no_args_is_help=True, help="Make n-gram language models for `pnm decode --lm`.")
 
 
 @app.command()
+@expand_options
 def build(
     source: Annotated[str, typer.Argument(metavar="CORPUS", help="A file, folder, glob or s3:// URL of text.")],
     output: Annotated[str, typer.Argument(metavar="MODEL", help="An .npz, .arpa or .arpa.gz file.")],
-    language: Annotated[Literal["en", "fr"], typer.Option(help="How text is split into spoken words.")] = "en",
+    *,
+    language: LanguageOptions,
     order: Annotated[int, typer.Option(min=1, max=6, help="The length of the longest n-grams.")] = 3,
     text_column: Annotated[str | None, typer.Option(help="The column of text, if it is not obvious.")] = None,
     exclude: Annotated[
@@ -30,12 +34,15 @@ def build(
     overwrite: Overwrite = False,
     encoding: Encoding = "utf-8",
     input_format: InputFormat = None,
+    header: Header = True,
 ) -> None:
     """Build a Kneser-Ney model from text."""
     from pnm_ray.decoding.build_lm import Recipe, build_file, parse_share
 
     recipe = Recipe(
-        language=language,
+        language=language.language,
+        language_column=language.language_column,
+        header=header,
         order=order,
         text_column=text_column,
         encoding=encoding,
@@ -47,5 +54,6 @@ def build(
     )
     model, counts = build_file(source, output, recipe, overwrite)
     left_out = f"; {counts['excluded']:,} sentences left out" if exclude else ""
+    left_out += f"; {counts['foreign']:,} rows in other languages left out" if counts["foreign"] else ""
     say(f"lm: {counts['sentences']:,} sentences of {counts['words']:,} words{left_out}")
     say(f"  {output}: {len(model.words):,} different words, {model.size:,} n-grams")

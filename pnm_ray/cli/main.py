@@ -14,6 +14,7 @@ from pnm_ray.errors import PnmError
 COMMANDS = (
     "label",
     "decode",
+    "tune",
     "align",
     "segment",
     "report",

@@ -15,9 +15,10 @@ from pnm_ray.corpus.delimited import Dialect, parse_delimited
 from pnm_ray.corpus.discover import InputFile, discover
 from pnm_ray.corpus.jsonl import parse_jsonl
 from pnm_ray.corpus.lines import Rows, parse_text
-from pnm_ray.corpus.plan import MAX_SHARD_BYTES, make_shards, survey_files
+from pnm_ray.corpus.plan import MAX_SHARD_BYTES, make_shards, survey_files, survey_table
 from pnm_ray.corpus.schema import conform
 from pnm_ray.corpus.survey import Piece, terminated
+from pnm_ray.corpus.trials.listing import list_trials
 from pnm_ray.errors import PnmError
 from pnm_ray.task import SOURCE_FILE, SOURCE_LINE
 
@@ -171,6 +172,16 @@ def read_corpus(
     header: bool = True,
 ) -> Iterator[pa.Table]:
     """Any corpus as tables, in order, for work that isn't row by row. An unreadable row has `READ_ERROR` set."""
-    corpus = survey_files(discover(source, input_format, encoding, header=header).files, MAX_SHARD_BYTES, wanted)
+    if not input_format and (trials := list_trials(source)) is not None:
+        corpus = survey_table(trials, storage.absolute(source), MAX_SHARD_BYTES)
+    else:
+        corpus = survey_files(discover(source, input_format, encoding, header=header).files, MAX_SHARD_BYTES, wanted)
     reader = ShardReader(corpus.schema)
     return (reader.read(shard.pieces) for shard in make_shards(corpus.pieces, MAX_SHARD_BYTES))
+
+
+def refuse_unreadable(table: pa.Table) -> None:
+    """For work in which a row that `read_corpus` could not read would falsify the result."""
+    if table.column(READ_ERROR).null_count < len(table):
+        row = table.filter(table.column(READ_ERROR).is_valid()).slice(0, 1).to_pylist()[0]
+        raise PnmError(f"{row[READ_ERROR]} ({row[SOURCE_PLACE]} {row[SOURCE_LINE]})")

@@ -1,36 +1,43 @@
 """`pnm lm build`: a language model from a corpus, with other models and word frequencies mixed in."""
 
 import contextlib
+import functools
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+
+import pyarrow as pa
 
 from pnm_ray import storage
 from pnm_ray.columns import TEXT_NAMES, find_column, text_values
 from pnm_ray.corpus.ownership import OwnedFile
-from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
-from pnm_ray.errors import PnmError
-from pnm_ray.lang.en.decoding import lexicon as english
-from pnm_ray.lang.fr.decoding import lexicon as french
+from pnm_ray.corpus.read import SOURCE_FIELDS, read_corpus, refuse_unreadable
+from pnm_ray.errors import PnmError, RowError
+from pnm_ray.lang import registry
+from pnm_ray.lang.decoding import Decoding, Said
+from pnm_ray.lang.rows import NO_COLUMN, find_language_column, row_language
 from pnm_ray.ngram.combine import from_frequencies, mix, prune
 from pnm_ray.ngram.estimate import estimate
 from pnm_ray.ngram.files import check_name, load_model, model_bytes
 from pnm_ray.ngram.model import NgramModel
-from pnm_ray.task import SOURCE_LINE
 
 DEFAULT = "default"
-Tokeniser = Callable[[list[str]], Iterable[list[str]]]
+# A pronunciation is kept if the corpus gives it to a word at least this often.
+_USUAL_SHARE = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    language: str = "en"
+    language: str = registry.DEFAULT
+    # Rows that it gives another language are left out.
+    language_column: str | None = None
     order: int = 3
     text_column: str | None = None
     encoding: str = "utf-8"
     input_format: str | None = None
+    header: bool = True
     # A corpus of held-out sentences: no sentence that contains one is counted.
     exclude: str | None = None
     # Other models, or `DEFAULT`, each with its share of the mixture. The corpus has the rest.
@@ -85,21 +92,22 @@ def build_file(source: str, output: str, recipe: Recipe, overwrite: bool = False
 
 
 def build_model(source: str, recipe: Recipe) -> tuple[NgramModel, Counter[str]]:
-    """The model, and how many `sentences` and `words` were counted and how many sentences were `excluded`."""
-    tokenise = _tokeniser(recipe.language)
-    others = [(_mixed_in(name, recipe.language), share) for name, share in recipe.mix]
+    """The model, and how many `sentences` and `words` were counted and what was `excluded` or `foreign`."""
+    decoding = registry.find(recipe.language).decoding()
+    others = [(_mixed_in(name, decoding), share) for name, share in recipe.mix]
     if recipe.frequencies:
         others.append((from_frequencies(_read_frequencies(recipe.frequencies[0], recipe)), recipe.frequencies[1]))
     held_out = None
     if recipe.exclude:
-        batches = _read_texts(recipe.exclude, None, recipe.encoding, None)
-        held_out = HeldOut([word.lower() for word in words] for texts in batches for words in tokenise(texts))
+        batches = _read_texts(recipe.exclude, Recipe(encoding=recipe.encoding, language_column=NO_COLUMN), Counter())
+        held_out = HeldOut([word.lower() for word in words] for texts in batches for words in decoding.sentences(texts))
     counts: Counter[str] = Counter()
     written: Counter[str] = Counter()
+    said = Said()
 
     def counted() -> Iterator[list[str]]:
-        for texts in _read_texts(source, recipe.text_column, recipe.encoding, recipe.input_format):
-            for sentence in filter(None, tokenise(texts)):
+        for texts in _read_texts(source, recipe, counts):
+            for sentence in filter(None, decoding.sentences(texts, said)):
                 words = [word.lower() for word in sentence]
                 if held_out and held_out.found_in(words):
                     counts["excluded"] += 1
@@ -121,41 +129,58 @@ def build_model(source: str, recipe: Recipe) -> tuple[NgramModel, Counter[str]]:
         model = mix([model, *(other for other, _ in others)], [1 - sum(shares), *shares])
     if recipe.max_ngrams:
         model = prune(model, recipe.max_ngrams)
-    model.language = recipe.language
-    if recipe.language == "en":
-        model.pronunciations |= english.guess_pronunciations([w for w in model.words if w not in model.pronunciations])
-    else:
-        model.pronunciations |= french.guess_pronunciations(model)
+    model.language = decoding.language.tag
+    model.pronunciations |= _usual_pronunciations(said, decoding, model)
+    model.pronunciations |= decoding.guess_pronunciations(model)
     return model, counts
 
 
-def _tokeniser(language: str) -> Tokeniser:
-    if language == "fr":
-        from pnm_ray.lang.fr.decoding.text import sentences as french_sentences
+def _usual_pronunciations(said: Said, decoding: Decoding, model: NgramModel) -> dict[str, str]:
+    """Those that the corpus gave its words, in their contexts, where the dictionary has others."""
+    unmarked = decoding.language.inventory.unmarked
+    readings: dict[str, Counter[str]] = {}
+    for (word, phones), count in said.items():
+        readings.setdefault(word, Counter())[unmarked(phones)] += count
+    usual = {
+        word: "|".join(phones for phones, count in own.most_common() if count >= _USUAL_SHARE * own.total())
+        for word, own in readings.items()
+        if word in model.index
+    }
+    return {word: entry for word, entry in usual.items() if entry != unmarked(decoding.dictionary.get(word, ""))}
 
-        return french_sentences
-    from pnm_ray.lang.en.decoding.text import sentences
 
-    return sentences
-
-
-def _mixed_in(name: str, language: str) -> NgramModel:
-    shipped = french.DEFAULT_MODEL if language == "fr" else english.DEFAULT_MODEL
-    return load_model(shipped if name == DEFAULT else name, language)
+def _mixed_in(name: str, decoding: Decoding) -> NgramModel:
+    model = decoding.shipped_model() if name == DEFAULT else load_model(name, decoding.language.tag)
+    if model is None:
+        raise PnmError(f"no language model ships for {decoding.language.name}, so --mix has no {DEFAULT}")
+    return model
 
 
-def _read_texts(source: str, column: str | None, encoding: str, input_format: str | None) -> Iterator[list[str]]:
-    for table in read_corpus(source, (column,) if column else TEXT_NAMES, encoding, input_format):
-        if table.column(READ_ERROR).null_count < len(table):
-            row = table.filter(table.column(READ_ERROR).is_valid()).slice(0, 1).to_pylist()[0]
-            raise PnmError(f"{row[READ_ERROR]} ({row[SOURCE_PLACE]} {row[SOURCE_LINE]})")
+def _read_texts(source: str, recipe: Recipe, counts: Counter[str]) -> Iterator[list[str]]:
+    column, language = recipe.text_column, registry.find(recipe.language)
+
+    @functools.cache
+    def is_own(value: str | None) -> bool:
+        try:
+            return row_language(value, language) is language
+        except RowError:
+            return False
+
+    names = (column,) if column else TEXT_NAMES
+    for table in read_corpus(source, names, recipe.encoding, recipe.input_format, recipe.header):
+        refuse_unreadable(table)
         schema = table.drop_columns([field.name for field in SOURCE_FIELDS]).schema
-        yield text_values(table, find_column(schema, column, TEXT_NAMES, "--text-column")).drop_null().to_pylist()
+        texts = text_values(table, find_column(schema, column, TEXT_NAMES, "--text-column"))
+        if (languages := find_language_column(schema, recipe.language_column)) != NO_COLUMN:
+            texts = texts.filter(pa.array(map(is_own, text_values(table, languages).to_pylist()), pa.bool_()))
+            counts["foreign"] += len(table) - len(texts)
+        yield texts.drop_null().to_pylist()
 
 
 def _read_frequencies(source: str, recipe: Recipe) -> Counter[str]:
     counts: Counter[str] = Counter()
-    lines = (line for texts in _read_texts(source, None, recipe.encoding, "text") for line in texts)
+    plain = Recipe(encoding=recipe.encoding, input_format="text")
+    lines = (line for texts in _read_texts(source, plain, Counter()) for line in texts)
     for number, line in enumerate(lines, 1):
         fields = line.replace("’", "'").lower().split()
         if not fields:

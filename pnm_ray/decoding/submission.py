@@ -9,6 +9,7 @@ from pnm_ray.corpus.read import read_corpus
 from pnm_ray.corpus.write import write_part
 from pnm_ray.errors import PnmError
 from pnm_ray.evaluation.words import scored_words
+from pnm_ray.text.scripts import closed_up
 
 
 def claim_submission(destination: str, reads: Reads) -> OwnedFile:
@@ -32,6 +33,6 @@ def write_submission(output: str, target: OwnedFile, column: str) -> None:
         for number, table in enumerate(read_corpus(output, (column,))):
             own = match_column(table.schema, ["id"])
             ids = table.column(own) if own else pa.array(range(written, written + len(table)), pa.int64())
-            texts = [" ".join(scored_words(text or "")) for text in text_values(table, column).to_pylist()]
+            texts = [closed_up(" ".join(scored_words(text or ""))) for text in text_values(table, column).to_pylist()]
             write_part(pa.table({"id": ids, "text": pa.array(texts, pa.string())}), "csv", file, first=number == 0)
             written += len(table)

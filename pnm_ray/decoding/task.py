@@ -6,83 +6,106 @@ from typing import ClassVar, Self
 
 import pyarrow as pa
 
+from pnm_ray import provenance
 from pnm_ray.columns import find_column, match_column
-from pnm_ray.decoding.logits.files import FILE_COLUMN, list_arrays
+from pnm_ray.corpus.trials.listing import FILE_COLUMN, list_trials
 from pnm_ray.decoding.options import DecodeOptions
-from pnm_ray.errors import PnmError, require_extra
-from pnm_ray.options import check_choices
-from pnm_ray.task import Stage, Task
+from pnm_ray.errors import PnmError
+from pnm_ray.lang import registry
+from pnm_ray.lang.rows import ByLanguage, LanguageTask
+from pnm_ray.task import Stage
 
-PHONEME_NAMES = ("phonemes", "phones", "phoneme", "logits", FILE_COLUMN)
-MAX_NBEST = 1000
+PHONEME_NAMES = (FILE_COLUMN, "phonemes", "phones", "phoneme", "logits", "log_probs", "seq_class_ids")
 NBEST_TYPE = pa.list_(pa.struct([("text", pa.string()), ("score", pa.float64())]))
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecodeTask(Task, DecodeOptions):
+class DecodeTask(LanguageTask, DecodeOptions):
     name: ClassVar[str] = "decode"
-    file_fields: ClassVar[tuple[str, ...]] = ("lm", "lexicon", "rescore")
+    file_fields: ClassVar[tuple[str, ...]] = ("lm", "lexicon", "rescore", "profile", "classes", "language_folder")
 
     # Set by `bind`: such rows are a hundred times the size of others, for the same work.
     holds_logits: bool = False
+    # Set by `sampled`: whether rows name array files, and each column's order of classes, if it holds logits.
+    names_arrays: bool = False
+    judged_orders: tuple[str | None, ...] = ()
 
     def __post_init__(self) -> None:
-        check_choices(self)
-        if self.nbest is not None and not 1 <= self.nbest <= MAX_NBEST:
-            raise PnmError(f"--nbest must be from 1 to {MAX_NBEST}")
-        for option, low, high in (("lm_weight", 0, 10), ("beam", 4, 20), ("rescore_weight", 0, 10)):
-            if (value := getattr(self, option)) is not None and not low <= value <= high:
-                raise PnmError(f"--{option.replace('_', '-')} must be from {low} to {high}")
-        if self.closed_vocabulary and not self.lm:
-            raise PnmError("--closed-vocabulary keeps to the words of your own language model; give it with --lm")
-        if self.rescore:
-            require_extra("torch", "torch", "transformers", "peft")
-        elif self.rescore_weight is not None:
-            raise PnmError("--rescore-weight needs a model; give it with --rescore")
+        super().__post_init__()
+        if isinstance(self.classes, tuple):
+            object.__setattr__(self, "classes", ",".join(self.classes))
+        if isinstance(self.phonemes_column, tuple) and len(self.phonemes_column) < 2:
+            object.__setattr__(self, "phonemes_column", next(iter(self.phonemes_column), None))
+        self.check_decoding()
+
+    def _chosen_columns(self) -> tuple[str, ...]:
+        return (self.phonemes_column,) if isinstance(self.phonemes_column, str) else self.phonemes_column or ()
 
     def column_names(self) -> tuple[str, ...]:
-        return (self.phonemes_column,) if self.phonemes_column else PHONEME_NAMES
+        return self._chosen_columns() or ("phonemes", *PHONEME_NAMES)
 
     def bind(self, schema: pa.Schema) -> Self:
+        task = self.bind_language(schema)
+        others = pa.schema([field for field in schema if field.name != task.language_column])
         # A table's only column is the input, whatever its type.
-        only = schema.names[0] if len(schema) == 1 and not match_column(schema, PHONEME_NAMES) else None
-        column = find_column(schema, self.phonemes_column or only, PHONEME_NAMES, "--phonemes-column")
-        kind = str(schema.field(column).type)
-        holds_logits = "float" in kind or "double" in kind or column.lower() == "logits"
-        return replace(self, phonemes_column=column, holds_logits=holds_logits)
+        only = others.names[0] if len(others) == 1 and not match_column(others, PHONEME_NAMES) else None
+        columns = []
+        for chosen in self._chosen_columns() or (only,):
+            # A file's only array of logits has the usual name, whatever its key.
+            is_renamed = chosen and "logit" in chosen.lower() and FILE_COLUMN in schema.names and chosen not in schema.names
+            columns.append(find_column(others, None if is_renamed else chosen, PHONEME_NAMES, "--phonemes-column"))
+        if len(set(columns)) < len(columns):
+            raise PnmError("--phonemes-column names the same column twice")
+        kinds = " ".join(str(schema.field(column).type) for column in columns)
+        holds_logits = "float" in kinds or "double" in kinds or "logits" in map(str.lower, columns)
+        return replace(task, phonemes_column=tuple(columns), holds_logits=holds_logits)
 
     def sampled(self, shards: Iterator[pa.Table]) -> Self:
-        if self.class_order or self.language != "en":
-            return self
-        from pnm_ray.lang.en.decoding.stage import judge_class_order
+        from pnm_ray.decoding.cells import survey_cells
 
-        columns = (shard.column(self.required_columns()[0]) for shard in shards)
-        return replace(self, class_order=judge_class_order(columns))
+        names_arrays, orders = survey_cells(self, shards)
+        return replace(self, names_arrays=names_arrays, judged_orders=orders)
 
     def required_columns(self) -> tuple[str, ...]:
-        return (self.phonemes_column or "phonemes",)
+        return self._chosen_columns() or ("phonemes",)
+
+    def word_fields(self) -> tuple[str, ...]:
+        """What `decoded_words` has besides the usual. Rows may be in any language if a column names it."""
+        languages = [self.default_language(), *(registry.languages() if self.has_language_column else ())]
+        return tuple(dict.fromkeys(name for language in languages for name in language.decoded_word_fields))
 
     def added_fields(self) -> list[pa.Field]:
-        fields = [pa.field("decoded", pa.string())]
-        return [*fields, pa.field("nbest", NBEST_TYPE)] if self.nbest else fields
+        fields = [pa.field("decoded", pa.string()), *([pa.field("nbest", NBEST_TYPE)] if self.nbest else [])]
+        if self.words:
+            numbers = [(name, pa.float64()) for name in ("confidence", "start", "end")]
+            word = [("word", pa.string()), *numbers, *((name, pa.string()) for name in self.word_fields())]
+            fields.append(pa.field("decoded_words", pa.list_(pa.struct(word))))
+        return fields
 
     def build(self) -> Stage:
-        if self.language == "fr":
-            from pnm_ray.lang.fr.decoding.stage import FrenchDecodeStage
+        from pnm_ray.decoding.stage import DecodeStage
 
-            return FrenchDecodeStage(self)
-        from pnm_ray.lang.en.decoding.stage import EnglishDecodeStage
-
-        return EnglishDecodeStage(self)
+        return ByLanguage(self, lambda language: DecodeStage(self, language))
 
     def seconds_per_megabyte(self) -> float:
         return (0.1 if self.holds_logits else 5.0) * (200 if self.rescore else 1)
 
     def line_column(self) -> str | None:
-        return None if self.nbest else "decoded"
+        return None if self.nbest or self.words else "decoded"
 
     def wants_gpu(self) -> bool:
         return bool(self.rescore)
 
+    def models(self) -> dict[str, str | None]:
+        return {"rescore": provenance.hub_revision(self.rescore)} if self.rescore else {}
+
     def list_input(self, source: str, encoding: str) -> pa.Table | None:
-        return list_arrays(source)
+        return list_trials(source, self.time_major, needs_logits=True)
+
+    def names_files(self) -> bool:
+        return self.names_arrays
+
+    def named_files(self, table: pa.Table) -> list[str]:
+        from pnm_ray.decoding.cells import named_arrays
+
+        return named_arrays(table, self.required_columns())

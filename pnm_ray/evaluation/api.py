@@ -1,7 +1,7 @@
 """`pnm evaluate` and `pnm_ray.evaluate`: hypotheses against references."""
 
+import dataclasses
 import itertools
-import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -36,19 +36,22 @@ def evaluate_files(
     in_order: bool = False,
     encoding: str = "utf-8",
     input_format: str | None = None,
+    header: bool = True,
     watch: Callable[[Iterator[Any]], Iterator[Any]] = iter,
 ) -> dict[str, Any]:
     """Without `references`, they are a column of `source`. Each (hypothesis, reference) passes through `watch`."""
     from pnm_ray.evaluation import rows
 
-    ours = rows.Side.open(source, (hypothesis_column, reference_column), encoding, input_format)
-    theirs = rows.Side.open(references, (reference_column,), encoding, None) if references else ours
+    reading: dict[str, Any] = {"language_column": scoring.language_column, "encoding": encoding, "header": header}
+    ours = rows.Side.open(source, (hypothesis_column, reference_column), input_format=input_format, **reading)
+    theirs = rows.Side.open(references, (reference_column,), **reading) if references else ours
     first = rows.hypothesis_column(ours.schema, hypothesis_column)
     # A text file's only column is called `text` whatever it holds, so its rows must tell.
     head = next(ours.tables)
-    phones = rows.names_phones(first) or _look_like_phones(head.column(first)[:_ROWS_LOOKED_AT].to_pylist(), scoring)
+    sample = dataclasses.replace(ours, tables=iter([head.slice(0, _ROWS_LOOKED_AT)])).rows(first)
+    phones = rows.names_phones(first) or _look_like_phones((cell for (cell,) in sample), scoring)
     phones = scoring.kind == "phones" if scoring.kind else phones
-    ours = rows.Side(ours.schema, itertools.chain([head], ours.tables))
+    ours = dataclasses.replace(ours, tables=itertools.chain([head], ours.tables))
     second = rows.reference_column(theirs.schema, reference_column, phones, None if references else first)
     if not references:
         pairs = ours.rows(first, second)
@@ -68,61 +71,54 @@ def evaluate_files(
     return columns | result
 
 
-def _look_like_phones(values: Iterable[Any], scoring: Scoring) -> bool:
-    """Whether most are lists or spaced symbols of the inventory. Words such as `uh` and `10` are also symbols."""
-    from pnm_ray.evaluation.scorers import PhoneScorer
+def _look_like_phones(cells: Iterable["Cell"], scoring: Scoring) -> bool:
+    """Whether most do. Words such as `uh` and `10` are also symbols."""
+    from pnm_ray.evaluation.scorers import language_finder
 
-    def is_phones(value: Any) -> bool:
-        try:
-            PhoneScorer(scoring.language).read(value)
-        except RowError:
-            return False
-        if scoring.language == "fr":
-            return all(len(symbol) <= 2 for symbol in str(value).split())
-        return isinstance(value, list) or bool(re.search(r"[A-Z]{2}|[|\[]|[^\x00-\x7f]|\d+ \d+ \d", str(value)))
-
-    verdicts = [is_phones(value) for value in values if value]
-    return 2 * sum(verdicts) > len(verdicts)
+    find = language_finder(scoring.language)
+    found = [(find(cell.language), cell.value) for cell in cells if cell.value]
+    return 2 * sum(
+        bool(language and language.phone_reader.looks_like_phones(value)) for language, value in found
+    ) > len(found)
 
 
 def _score(pairs: Iterator[tuple["Cell", ...]], scoring: Scoring, phones: bool = False) -> dict[str, Any]:
-    from pnm_ray.evaluation.scorers import PhoneScorer, TextScorer
+    from pnm_ray.evaluation.scorers import PhoneScorer, TextScorer, language_finder
 
     batch = list(itertools.islice(pairs, _ROWS_AT_ONCE))
-    phones = phones or _look_like_phones((pair[1].value for pair in batch[:_ROWS_LOOKED_AT]), scoring)
+    phones = phones or _look_like_phones((pair[1] for pair in batch[:_ROWS_LOOKED_AT]), scoring)
     kind = scoring.kind or ("phones" if phones else "text")
-    scorer: Any = (
-        PhoneScorer(scoring.language)
-        if kind == "phones"
-        else TextScorer(scoring.language, scoring.verbatim, scoring.per)
-    )
+    scorer = PhoneScorer() if kind == "phones" else TextScorer(scoring.verbatim, scoring.per)
+    find = language_finder(scoring.language)
     counts = dict.fromkeys(("rows", "without_reference", "without_hypothesis", "unreadable_hypothesis"), 0)
-    nothing, has_units, readable = scorer.read(""), False, False
+    has_units, readable = False, False
     while batch:
-        references, hypotheses = [], []
+        references, hypotheses, languages = [], [], []
         for hypothesis, reference in batch:
             if reference.value is None:
                 counts["without_reference"] += 1
                 continue
+            language = find(reference.language or hypothesis.language)
             try:
-                wanted = scorer.read(reference.value)
+                wanted = scorer.read(reference.value, language)
             except RowError as error:
                 raise PnmError(
                     f"{error} ({reference.place} {reference.line}); the references are read as {kind}:"
                     " see --reference-column, --kind and --language"
                 ) from None
             try:
-                given = nothing if hypothesis.value is None else scorer.read(hypothesis.value)
+                given = "" if hypothesis.value is None else scorer.read(hypothesis.value, language)
             except RowError:
-                given = nothing
+                given = ""
                 counts["unreadable_hypothesis"] += 1
             if wanted or given:
                 counts["without_hypothesis"] += hypothesis.value is None
                 references.append(wanted)
                 hypotheses.append(given)
+                languages.append(language)
         counts["rows"] += len(references)
         has_units, readable = has_units or any(references), readable or any(hypotheses)
-        scorer.add(references, hypotheses)
+        scorer.add(references, hypotheses, languages)
         batch = list(itertools.islice(pairs, _ROWS_AT_ONCE))
     if not has_units:
         raise PnmError("there is nothing to score: every reference is empty")

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pnm_ray.errors import PnmError
+from pnm_ray.lang.options import LanguageOptions
 from pnm_ray.options import Option, check_choices
 
 
 @dataclass(frozen=True, kw_only=True)
-class Scoring:
+class Scoring(LanguageOptions):
     kind: Annotated[Literal["text", "phones"] | None, Option("What the two hold, if not obvious.")] = None
-    language: Annotated[Literal["en", "fr"], Option("The language of the phones, and of text's PER.")] = "en"
     verbatim: Annotated[bool, Option("Count case and punctuation as errors.")] = False
     per: Annotated[bool, Option("For text, also compare the two sides' pronunciations.")] = True
     confusions: Annotated[int, Option("How many of the commonest confusions to list.")] = 10

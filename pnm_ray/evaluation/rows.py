@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from pnm_ray.columns import TEXT_NAMES, column_key, find_column, is_text, match_column
-from pnm_ray.corpus.read import READ_ERROR, SOURCE_FIELDS, SOURCE_PLACE, read_corpus
+from pnm_ray.columns import TEXT_NAMES, column_at, column_key, find_column, is_text, match_column, text_values
+from pnm_ray.corpus.read import SOURCE_FIELDS, SOURCE_PLACE, read_corpus, refuse_unreadable
 from pnm_ray.errors import PnmError
+from pnm_ray.lang.rows import NO_COLUMN, find_language_column
 from pnm_ray.task import SOURCE_LINE
 
 _HYPOTHESIS_NAMES = (
@@ -23,7 +24,7 @@ _REFERENCE_NAMES = ("reference", "ref", "references", "ground_truth", "truth", "
 _KEY = re.compile(r"(.*_)?((utt|u|uu)?id|key|utt|(file)?name|file|(file)?path|audio|wav|session|(block|trial)(_?num)?)")
 _ID_NAMES = ("id", "utt_id", "utterance_id", "uttid")
 _KEYS_LOOKED_AT = 1000
-_PHONE_NAMES = ("phonemes", "phones")
+_PHONE_NAMES = ("phonemes", "phones", "seq_class_ids")
 _NO_HYPOTHESES = ("error", "speaker", "language", "split")
 
 
@@ -32,28 +33,40 @@ class Cell(NamedTuple):
     # Where it stands, for messages: "a.txt, line" and 3.
     place: str = ""
     line: int = 0
+    # The value of the row's language column.
+    language: str | None = None
 
 
 @dataclass(frozen=True)
 class Side:
     schema: pa.Schema
     tables: Iterator[pa.Table]
+    language_column: str
 
     @classmethod
-    def open(cls, source: str, columns: Sequence[str | None], encoding: str, input_format: str | None) -> "Side":
+    def open(cls, source: str, columns: Sequence[str | None], language_column: str | None, **reading: Any) -> "Side":
+        """`reading` has the keywords of `read_corpus`."""
         wanted = (*filter(None, columns), *_HYPOTHESIS_NAMES, *_REFERENCE_NAMES, *_PHONE_NAMES, *TEXT_NAMES)
-        tables = read_corpus(source, wanted, encoding, input_format)
+        tables = read_corpus(source, wanted, **reading)
         first = next(tables)
-        return cls(pa.schema(list(first.schema)[: -len(SOURCE_FIELDS)]), itertools.chain([first], tables))
+        schema = pa.schema(list(first.schema)[: -len(SOURCE_FIELDS)])
+        # Only one of two files need have the column.
+        is_absent = language_column and not match_column(schema, [language_column])
+        return cls(
+            schema,
+            itertools.chain([first], tables),
+            NO_COLUMN if is_absent else find_language_column(schema, language_column),
+        )
 
     def rows(self, *names: str) -> Iterator[tuple[Cell, ...]]:
         for table in self.tables:
+            refuse_unreadable(table)
             places = table.column(SOURCE_PLACE).cast(pa.string()).to_pylist()
             lines = table.column(SOURCE_LINE).to_pylist()
-            if table.column(READ_ERROR).null_count < len(table):
-                row, error = next(found for found in enumerate(table.column(READ_ERROR).to_pylist()) if found[1])
-                raise PnmError(f"{error} ({places[row]} {lines[row]})")
-            yield from zip(*(map(Cell, table.column(name).to_pylist(), places, lines) for name in names), strict=True)
+            has_languages = self.language_column != NO_COLUMN
+            languages = text_values(table, self.language_column).to_pylist() if has_languages else [None] * len(table)
+            columns = (map(Cell, column_at(table, name).to_pylist(), places, lines, languages) for name in names)
+            yield from zip(*columns, strict=True)
 
 
 def names_phones(column: str) -> bool:

@@ -16,7 +16,9 @@ from pnm_ray.phones import FORMATS, Notation
 
 if TYPE_CHECKING:
     from pnm_ray.kit.records import Sentence
+    from pnm_ray.lang.decoding import Decoding
     from pnm_ray.lang.labeller import Labeller
+    from pnm_ray.lang.phone_reader import PhoneReader
     from pnm_ray.lang.readings import Word
     from pnm_ray.lexicon.entry import Entry
     from pnm_ray.text.grammar import Grammar
@@ -77,7 +79,7 @@ class Language:
             "formats": [name for name in self.formats if self.inventory.is_arpabet or name not in ("tokens", "ids")],
             "rules": list(self.rule_sets),
             "extra": self.requires[0] if self.requires else None,
-            "language_model": self.tag == self.code and any(self.data.parent.glob("**/*_lm.npz")),
+            "language_model": self.language_model is not None,
         }
 
     def with_tagger(self, folder: str) -> Self:
@@ -202,6 +204,30 @@ class Language:
                 raise PnmError(f"{url}, line {line}: {error}; {advice}") from None
             variants.setdefault(word, []).append(Variant(written, " ".join(phones), entry.frequency))
         return in_order(variants, familiarity)
+
+    # Decoding and scoring.
+
+    # The n-gram model that ships, below the language's folder.
+    language_model: str | None = None
+    # What `pnm decode --words` adds to each word, as text.
+    decoded_word_fields: tuple[str, ...] = ()
+    # Sets of spellings that are one word to `pnm evaluate`.
+    same_words: tuple[tuple[str, ...], ...] = ()
+
+    @cached_property
+    def phone_reader(self) -> "PhoneReader":
+        if self.inventory.is_arpabet:
+            from pnm_ray.lang.arpabet_reader import ArpabetReader
+
+            return ArpabetReader()
+        from pnm_ray.lang.phone_reader import PhoneReader
+
+        return PhoneReader(self.inventory)
+
+    def decoding(self) -> "Decoding":
+        from pnm_ray.lang.decoding import Decoding
+
+        return Decoding(self)
 
     # Training taggers.
 

@@ -14,12 +14,16 @@ _NATS = -np.log(10)
 # For `<unk>`, in a file without it.
 _UNKNOWN_COST = 18.0
 _HEADING = re.compile(rb"\\(?:(\d+)-grams:|end\\)")
+_DATA = re.compile(rb"\\data\\\s+ngram\s+1\s*=\s*\d")
 _BLOCK_BYTES = 32 << 20
 
 
 def read(data: pa.Buffer) -> NgramModel:
-    """Raises `ValueError` that says what is wrong. A vocabulary all in upper case is read as lower case."""
+    """Raises `ValueError` that says what is wrong. Words are put in lower case, and their capitals noted."""
     text = memoryview(data)
+    # Some tools explain the format, with its headings, before the data.
+    start = _DATA.search(text)
+    text = text[start.start() if start else 0 :]
     headings = list(_HEADING.finditer(text))
     if len(headings) < 2 or headings[0][1] != b"1":
         raise ValueError("it has no \\1-grams: section followed by another or by \\end\\")
@@ -31,9 +35,9 @@ def read(data: pa.Buffer) -> NgramModel:
         section = text[heading.end() : following.start()]
         if order == 1:
             names = [name for block in _blocks(section) for name in _fields(block, 1)[0][0].to_pylist()]
-            written = list(dict.fromkeys([*MARKERS, *(_marker(name) for name in names)]))
+            written = list(dict.fromkeys([*MARKERS, *map(str.lower, names)]))
             places = {name: place for place, name in enumerate(written)}
-            known, ids = pa.array(names), np.array([places[_marker(name)] for name in names], np.int32)
+            known, ids = pa.array(names), np.array([places[name.lower()] for name in names], np.int32)
         rows, costs = [], []
         for block in _blocks(section):
             columns, found = _fields(block, order)
@@ -43,9 +47,16 @@ def read(data: pa.Buffer) -> NgramModel:
         numbers.append(np.concatenate(costs, axis=1))
         if heading[1] != b"%d" % order or int(promised.get(heading[1], -1)) != len(ngrams[-1]):
             raise ValueError(f"its header does not promise the {len(ngrams[-1]):,} {order}-grams that it has")
-    if all(word == word.upper() for word in written[len(MARKERS) :]):
-        written = [word.lower() for word in written]
-    return assemble(written, ngrams, numbers)
+    if len(written) - len(MARKERS) < sum(name.lower() not in MARKERS for name in names):
+        # Of n-grams that differ only in case, the likeliest comes last, and stands.
+        orders = [np.argsort(-costs[0], kind="stable") for costs in numbers]
+        names = [names[at] for at in orders[0]]
+        ngrams = [rows[order] for rows, order in zip(ngrams, orders, strict=True)]
+        numbers = [costs[:, order] for costs, order in zip(numbers, orders, strict=True)]
+    model = assemble(written, ngrams, numbers)
+    if any(name.islower() and name not in MARKERS for name in names):
+        model.capitals = {word: name for word, name in {name.lower(): name for name in names}.items() if word != name}
+    return model
 
 
 def assemble(words: list[str], ngrams: list[np.ndarray], numbers: list[np.ndarray]) -> NgramModel:
@@ -53,7 +64,7 @@ def assemble(words: list[str], ngrams: list[np.ndarray], numbers: list[np.ndarra
     levels, places = arrange(len(words), ngrams[1:])
     levels[0].cost[: len(MARKERS)] = (_UNKNOWN_COST, NEVER, 0)
     for order, (level, place) in enumerate(zip(levels, [ngrams[0][:, 0], *places], strict=True), 1):
-        if order > 1 and len(place) < len(level.word):
+        if order > 1 and len(np.unique(place)) < len(level.word):
             # Pruning can leave an n-gram without its history, which then costs what backing off gives.
             rows = NgramModel(words, levels).ngrams(order)
             lower = NgramModel(words, levels[: order - 1]).costs(rows[:, 1:])
@@ -63,10 +74,6 @@ def assemble(words: list[str], ngrams: list[np.ndarray], numbers: list[np.ndarra
     if levels[0].cost[UNKNOWN] >= NEVER:
         levels[0].cost[UNKNOWN] = _UNKNOWN_COST
     return NgramModel(words, levels)
-
-
-def _marker(name: str) -> str:
-    return name.lower() if name.lower() in MARKERS else name
 
 
 def _blocks(section: memoryview) -> Any:

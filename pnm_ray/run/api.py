@@ -41,7 +41,7 @@ def apply_to_values(task: Task, table: pa.Table, single: bool) -> Any:
 
 def _results(layout: Layout, table: pa.Table, place: str) -> pa.Table:
     with _STAGE_LOCK:
-        stage = _loaded_stage(layout.task, _file_versions(layout.task))
+        stage = _loaded_stage(layout.task, file_versions(layout.task))
         return RowProcessor(layout, stage)(with_source(table, place))[0]
 
 
@@ -59,11 +59,11 @@ def with_source(table: pa.Table, place: str) -> pa.Table:
     return pa.Table.from_arrays([*table.columns, *source], schema=pa.schema([*table.schema, *SOURCE_FIELDS]))
 
 
-def _file_versions(task: Task) -> tuple[tuple[str, int], ...]:
+def file_versions(task: Task) -> tuple[tuple[str, int], ...]:
     files = [file for path in local_files(task).values() for file in members(path)]
     return tuple((str(file.absolute()), file.stat().st_mtime_ns) for file in files)
 
 
 @functools.lru_cache(maxsize=4)
-def _loaded_stage(task: Task, file_versions: object) -> FedStage:
+def _loaded_stage(task: Task, versions: object) -> FedStage:
     return FedStage(task)

@@ -20,6 +20,7 @@ from pnm_ray.corpus.plan import (
     survey_table,
 )
 from pnm_ray.corpus.read import ShardReader
+from pnm_ray.corpus.trials.listing import list_trials
 from pnm_ray.errors import PnmError
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.named_files import named_files_version
@@ -82,6 +83,8 @@ def _survey(
 ) -> tuple[Corpus, list[str]]:
     source = task.locate_input(source)
     listed = task.list_input(source, normal_encoding(options.encoding))
+    if listed is None and not options.input_format:
+        listed = list_trials(source)
     if listed is not None:
         corpus = survey_table(listed, storage.absolute(source), _shard_bytes(task.bind(listed.schema), options))
         return corpus, json.loads((listed.schema.metadata or {}).get(IGNORED_FILES, "[]"))

@@ -1,109 +1,109 @@
-"""The error model: how a phone decoder turns what was said into what it writes."""
+"""What one decoder's output says about the phones that were meant, as the search's costs."""
 
-from collections.abc import Iterable, Sequence
+import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
-PLACES = 4
+from pnm_ray.kernels import compiled
+from pnm_ray.search.errors import ErrorModel
+from pnm_ray.search.frames import Heard, usual_temperature
+
+# However likely a missing phone is, the search must not be paid for adding it.
+_LEAST_DROP = 0.5
+# Logits that have shown no doubt at all so far are taken for clean: errors then cost this much more.
+_CALM_SURCHARGE, _CALM_DOUBT = 4.0, 0.01
+_OPENING_SLOTS = 3.0
+NO_SURCHARGES = np.zeros(0, np.float32)
 
 
-class Heard(NamedTuple):
-    """A row of input, as slots. Ids are 1 to n for phones and n + 1 for the word boundary."""
+@dataclass(frozen=True)
+class Channel:
+    """How far to believe one decoder. `pnm tune` fits all of it. Costs are in nats."""
 
-    # The likeliest id of each slot. 0 marks a slot that probably holds nothing.
-    ids: bytes
-    # From logits: each slot's probability of each id.
-    chances: np.ndarray | None = None
+    errors: ErrorModel
+    # What an error costs beyond the model's figure: any error, one with a word boundary, and one at the row's start.
+    surcharge: float = 0.0
+    boundary_surcharge: float = 0.0
+    opening_surcharge: float = 0.0
+    # For each phone fewer that is read.
+    blank_penalty: float = 0.0
+    # Logits are divided by this, and by a temperature that follows from their spread.
+    temperature: float = 1.0
+    # Beside other decoders.
+    weight: float = 1.0
 
-    def part(self, start: int, end: int) -> "Heard":
-        return Heard(self.ids[start:end], None if self.chances is None else self.chances[start:end])
-
-
-@dataclass(frozen=True, eq=False)
-class ErrorModel:
-    """Probabilities by id, with 0 for nothing."""
-
-    # [said, written]. Column 0 is a dropped phone, and row 0 holds the chance of each insertion in a gap.
-    confusion: np.ndarray
-    # [`place_in_word`, said, written].
-    placed: np.ndarray
-    # [id written before, id written after, phone]: drops and insertions, given their neighbours.
-    dropped: np.ndarray
-    inserted: np.ndarray
-
-    @classmethod
-    def generic(cls, phones: Sequence[str], vowels: Iterable[str], similar: Iterable[tuple[str, str]] = ()) -> Self:
-        """For a language without measured errors: about one phone in ten is wrong, mostly for one of its kind."""
-        size = len(phones) + 2
-        is_vowel = np.isin(phones, list(vowels))
-        weights = np.where(is_vowel[:, None] == is_vowel, 1.0, 0.1)
-        for pair in similar:
-            first, second = map(phones.index, pair)
-            weights[first, second] = weights[second, first] = 10
-        np.fill_diagonal(weights, 0)
-        confusion = np.full((size, size), 1e-4)
-        confusion[1:-1, 1:-1] = 0.06 * weights / weights.sum(axis=1, keepdims=True)
-        confusion[:, 0], confusion[0] = 0.025, 0.02 / size
-        confusion[-1, 0] = confusion[0, -1] = 0.005
-        np.fill_diagonal(confusion, 0)
-        np.fill_diagonal(confusion, 1 - confusion.sum(axis=1))
-        dropped, inserted = (np.broadcast_to(edge, [size] * 3) for edge in (confusion[:, 0], confusion[0]))
-        return cls(confusion, np.broadcast_to(confusion, [PLACES, size, size]), dropped, inserted)
-
-    @cached_property
-    def _kept(self) -> np.ndarray:
-        kept = np.array(self.placed.diagonal(axis1=1, axis2=2), np.float32)
-        kept[:, 0] = 1
-        return kept
-
-    @cached_property
-    def _swapped(self) -> np.ndarray:
-        """[place, written, said], for substitutions alone."""
-        swapped = np.array(self.placed.transpose(0, 2, 1) * (1 - np.eye(len(self.confusion))), np.float32, order="C")
-        swapped[:, 0] = swapped[:, :, 0] = 0
-        return swapped
-
-    @cached_property
-    def _drop_costs(self) -> np.ndarray:
-        return _costs(np.array(self.dropped, np.float32, order="C"))
-
-    @cached_property
-    def _exact_costs(self) -> np.ndarray:
-        return _costs(np.eye(len(self.confusion)))
-
-    def exact_costs(self, heard: Heard) -> tuple[np.ndarray, np.ndarray]:
-        """The search's `emit` and `drop` for input that has no errors."""
-        ids = np.frombuffer(heard.ids, np.uint8)
-        emit = self._exact_costs.take(ids, axis=0) if heard.chances is None else _costs(heard.chances)
-        return emit, np.full((len(ids) + 1, len(self.confusion)), np.inf, np.float32)
-
-    def costs(self, heard: Heard, surcharges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The search's `emit` and `drop`, when an error in each slot costs its surcharge more than usual."""
-        ids = np.frombuffer(heard.ids, np.uint8)
-        chances = np.eye(len(self.confusion), dtype=np.float32)[ids] if heard.chances is None else heard.chances
-        edge = [len(self.confusion) - 1]
-        written = np.concatenate([edge, ids[ids > 0], edge])
-        passed = np.concatenate([[0], np.cumsum(ids > 0)])
-        before, after = written[passed], written[passed + 1]
-        places = place_in_word(before[:-1], after[1:], edge[0])
-        if heard.chances is None:
-            wrong = self._swapped[places, ids]
-        else:
-            wrong = (chances @ self._swapped)[places, np.arange(len(ids))]
-        wrong[:, 0] = (chances * self.inserted[before[:-1], after[1:]])[:, 1:].sum(axis=1)
-        rates = np.exp(-surcharges)[:, None]
-        emit = _costs(chances * (1 - (1 - self._kept[places]) * np.minimum(rates, 1)) + wrong * rates)
-        return emit, self._drop_costs[before, after] + np.append(surcharges, surcharges[-1])[:, None]
+    def costs(
+        self, heard: Heard, start: int, end: int, correct: str, surcharges: np.ndarray = NO_SURCHARGES
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`emit` and `drop` of the search's `Costs`, for these slots. `surcharges` add to errors in each of them."""
+        is_exact = correct == "never"
+        weights = _Weights(
+            math.inf if is_exact else float(self.surcharge),
+            float(self.boundary_surcharge),
+            float(self.opening_surcharge),
+            _CALM_SURCHARGE if correct == "auto" else 0.0,
+            0.0 if is_exact and not heard.from_logits else float(self.blank_penalty),
+            float(self.temperature),
+        )
+        emit, drop = np.empty((2, end - start + 1, self.errors.placed.shape[1]), np.float32)
+        _weigh(*heard[:4], *self.errors.tables, weights, surcharges, start, emit[:-1], drop)
+        if not heard.marks_words:
+            drop[:, -1] = 0
+        return emit[:-1], drop
 
 
-def place_in_word(before: np.ndarray, after: np.ndarray, boundary: int) -> np.ndarray:
-    """From a phone's neighbours: 0 inside a word, 1 at its start, 2 at its end, and 3 if it is the whole word."""
-    return np.asarray((before == boundary) + 2 * (after == boundary))
+class _Weights(NamedTuple):
+    surcharge: float
+    boundary: float
+    opening: float
+    calm: float
+    blank: float
+    temperature: float
 
 
-def _costs(chances: np.ndarray) -> np.ndarray:
-    with np.errstate(divide="ignore"):
-        return -np.log(chances, dtype=np.float32)
+@compiled(inline="always")
+def _cost(chance: float) -> float:
+    return -math.log(chance) if chance > 0 else math.inf
+
+
+@compiled(nogil=True, _nrt=False)
+def _weigh(
+    ids: np.ndarray, rivals: np.ndarray, hidden: np.ndarray, slots: np.ndarray, placed: np.ndarray, dropped: np.ndarray,
+    inserted: np.ndarray, weights: _Weights, surcharges: np.ndarray, start: int, emit: np.ndarray, drop: np.ndarray,
+) -> None:  # fmt: skip
+    boundary, from_logits = drop.shape[1] - 1, len(hidden) > 0
+    edge_rate = math.exp(-weights.boundary)
+    for row in range(len(drop)):
+        slot = start + row
+        before = ids[slot - 1] if slot else boundary
+        written = ids[slot] if slot < len(ids) else boundary
+        after = ids[slot + 1] if slot + 1 < len(ids) else boundary
+        surcharge, sharpness = weights.surcharge + weights.opening * math.exp(-slot / _OPENING_SLOTS), 1.0
+        if len(surcharges):
+            surcharge += surcharges[min(row, len(surcharges) - 1)]
+        if from_logits and len(slots):
+            record = slots[min(slot, len(slots) - 1)]
+            surcharge += weights.calm * math.exp(-record.doubt / _CALM_DOUBT)
+            sharpness = 1 / (weights.temperature * usual_temperature(record.spread))
+        rate = math.exp(-surcharge)
+        drop[row, 0] = math.inf
+        for said in range(1, boundary + 1):
+            chance = dropped[before, written, said] * rate * (edge_rate if said == boundary else 1)
+            if from_logits:
+                chance += math.exp(-hidden[slot, said] * sharpness)
+            drop[row, said] = max(_cost(chance) - weights.blank * (said != boundary), _LEAST_DROP)
+        if row == len(emit):
+            break
+        confusions = placed[(before == boundary) + 2 * (after == boundary), written]
+        for said in range(boundary + 1):
+            if said == written:
+                chance = 1 - (1 - confusions[said]) * min(rate, 1)
+            else:
+                chance = (confusions[said] if said else inserted[before, after, written]) * rate
+                chance *= edge_rate if said == boundary or written == boundary else 1
+                if from_logits:
+                    chance += math.exp(-rivals[slot, said] * sharpness)
+            phones_lost = int(written != boundary) - int(0 < said < boundary)
+            emit[row, said] = _cost(chance) + weights.blank * phones_lost

@@ -4,70 +4,15 @@ Tokens walk the lexicon's trie and remember only the slot where their word began
 a word ends, for every history that ended at that slot, so the phones are matched once however many histories there are.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from pnm_ray.kernels import compiled
 from pnm_ray.ngram.model import END, Tables, advance
-
-# `ahead` is the cost, without context, of the likeliest word below a branch; `guess` is that of one entry.
-BRANCH = np.dtype([("phone", "i4"), ("ahead", "f4"), ("first_child", "i4"), ("first_entry", "i4")])
-ENTRY = np.dtype([("word", "i4"), ("lm_word", "i4"), ("cost", "f4"), ("guess", "f4")])
-# A word that the caller offers for the slots from `start` to `end`.
-OFFER = np.dtype([("start", "i4"), ("end", "i4"), ("word", "i4"), ("lm_word", "i4"), ("cost", "f4")])
-TOKEN = np.dtype([("branch", "i4"), ("origin", "i4"), ("cost", "f4"), ("score", "f4")])
-# The lattice: a node is a language-model state after `slot` slots, and its first arc is its best.
-NODE = np.dtype([("slot", "i4"), ("state", "i4"), ("cost", "f4"), ("first_arc", "i4")])
-ARC = np.dtype([("source", "i4"), ("word", "i4"), ("cost", "f4"), ("state", "i4")])
-NO_WORD = -1
+from pnm_ray.search.arrays import BINS, END_SENTENCE, GO_ON, NO_WORD, Costs, Limits, Network, Workspace
 
 INFINITY = np.float32(np.inf)
-_BINS = 32
 # Context seldom makes a word likelier by more than this, which spares most look-ups.
 _CONTEXT_GAIN = 9.0
-
-
-class Limits(NamedTuple):
-    lm_weight: float
-    beam: float
-    max_tokens: int
-    node_beam: float
-    max_nodes: int
-
-
-class Workspace(NamedTuple):
-    """Scratch arrays, reused from one search to the next."""
-
-    tokens: np.ndarray
-    next_tokens: np.ndarray
-    # Tokens that have just passed a word's end.
-    ended: np.ndarray
-    # The place in the token list of each branch's token. A stale place is harmless, so it is never cleared.
-    places: np.ndarray
-    bins: np.ndarray
-    # The arcs that reach the current slot, and the best one for each state, cheapest first.
-    incoming: np.ndarray
-    leaders: np.ndarray
-    first_node: np.ndarray
-    nodes: np.ndarray
-    arcs: np.ndarray
-
-    @classmethod
-    def allocate(cls, branches: int, slots: int, limits: Limits) -> "Workspace":
-        tokens, incoming = 8 * limits.max_tokens, 24 * limits.max_nodes
-        return cls(
-            np.zeros(tokens, TOKEN),
-            np.zeros(tokens, TOKEN),
-            np.zeros(2 * tokens + 1, TOKEN),
-            np.zeros(branches, np.int32),
-            np.zeros(_BINS + 1, np.int32),
-            np.zeros(incoming, ARC),
-            np.zeros(limits.max_nodes, ARC),
-            np.zeros(slots + 3, np.int32),
-            np.zeros((slots + 2) * limits.max_nodes + 1, NODE),
-            np.zeros((slots + 2) * (incoming + limits.max_nodes), ARC),
-        )
 
 
 @compiled(_nrt=False)
@@ -77,9 +22,9 @@ def _set_token(tokens: np.ndarray, at: int, branch: int, origin: int, cost: floa
 
 
 @compiled(_nrt=False)
-def _set_arc(arcs: np.ndarray, at: int, source: int, word: int, cost: float, state: int) -> None:
+def _set_arc(arcs: np.ndarray, at: int, source: int, word: int, cost: float, state: int, lm_cost: float) -> None:
     arc = arcs[at]
-    arc.source, arc.word, arc.cost, arc.state = source, word, cost, state
+    arc.source, arc.word, arc.cost, arc.state, arc.lm_cost = source, word, cost, state, lm_cost
 
 
 @compiled(_nrt=False)
@@ -131,15 +76,15 @@ def _token_limit(tokens: np.ndarray, count: int, bins: np.ndarray, limits: Limit
             first = at
     best = tokens[first].score
     if count > limits.max_tokens:
-        for step in range(_BINS):
+        for step in range(BINS):
             bins[step] = 0
         for at in range(count):
-            bins[int(min((tokens[at].score - best) * (_BINS / limits.beam), _BINS))] += 1
+            bins[int(min((tokens[at].score - best) * (BINS / limits.beam), BINS))] += 1
         total = 0
-        for step in range(_BINS):
+        for step in range(BINS):
             total += bins[step]
             if total > limits.max_tokens:
-                return best + (step + 1) * limits.beam / _BINS, first
+                return best + (step + 1) * limits.beam / BINS, first
     return best + limits.beam, first
 
 
@@ -194,13 +139,14 @@ def _join(
         total, state = work.nodes[source].cost + cost, np.int64(work.nodes[source].state)
         if not total + least < (limit if leading else INFINITY):
             break
+        lm_cost = 0.0
         if lm_word >= 0:
             lm_cost, state = advance(lm, state, lm_word)
             total += limits.lm_weight * lm_cost
         if leading and total >= limit:
             continue
         if incoming < len(work.incoming):
-            _set_arc(work.incoming, incoming, source, word, total, state)
+            _set_arc(work.incoming, incoming, source, word, total, state, lm_cost)
             incoming += 1
         at = 0
         while at < leading and leaders[at].state != state:
@@ -213,7 +159,7 @@ def _join(
         while at and leaders[at - 1].cost > total:
             leaders[at] = leaders[at - 1]
             at -= 1
-        _set_arc(leaders, at, source, word, total, state)
+        _set_arc(leaders, at, source, word, total, state, lm_cost)
         limit = min(limit, leaders[0].cost + limits.node_beam)
         if leading == len(leaders):
             limit = min(limit, leaders[-1].cost)
@@ -231,73 +177,102 @@ def _commit(work: Workspace, slot: int, leading: int, incoming: int) -> None:
         work.arcs[written] = leader
         written += 1
         for other in range(incoming):
-            if work.incoming[other].state == leader.state or leader.state < 0:
-                work.arcs[written] = work.incoming[other]
+            arc = work.incoming[other]
+            is_leader = arc.source == leader.source and arc.word == leader.word and arc.cost == leader.cost
+            if (arc.state == leader.state or leader.state < 0) and not is_leader:
+                work.arcs[written] = arc
                 written += 1
         nodes[first + at + 1].first_arc = written
     work.first_node[slot + 1] = first + leading
 
 
-@compiled(nogil=True, _nrt=False)
-def search(
-    trie: np.ndarray, entries: np.ndarray, lm: Tables, emit: np.ndarray, drop: np.ndarray, offers: np.ndarray,
-    state: int, closes: bool, all_arcs: bool, limits: Limits, work: Workspace,
-) -> int:  # fmt: skip
-    """Fill the workspace's lattice and give its last node, or -1 if no path gets there.
+@compiled(_nrt=False)
+def _end_words(
+    net: Network, work: Workspace, costs: Costs, tokens: np.ndarray, slot: int, count: int, ended: int, limit: float,
+    is_last: bool,
+) -> tuple[int, float]:  # fmt: skip
+    """Make the nodes of `slot`. Gives the number of tokens, now with dropped phones, and the score to stay under."""
+    trie, entries, lm, limits = net
+    emit, drop, offers = costs
+    zero, none = np.int64(0), np.int64(NO_WORD)
+    if not is_last:
+        # Words that have just ended are often far ahead of the tokens that go on.
+        for at in range(ended):
+            guess = entries[trie[work.ended[at].branch].first_entry].guess
+            limit = min(limit, work.ended[at].cost + guess + trie[0].ahead + limits.beam)
+    count = _drop_phones(trie, drop[slot], tokens, work.places, zero, count, limit)
+    for at in range(count):
+        token, cost = tokens[at], drop[slot, -1]
+        branch = np.int64(token.branch)
+        if token.score + cost < limit and trie[branch].first_entry < trie[branch + 1].first_entry:
+            _set_token(work.ended, ended, branch, np.int64(token.origin), token.cost + cost, token.score)
+            ended += 1
+    gathered = (zero, zero, np.inf if is_last else limit - trie[0].ahead)
+    for offer in offers:
+        if offer.end == slot:
+            origin, word, lm_word = np.int64(offer.start), np.int64(offer.word), np.int64(offer.lm_word)
+            gathered = _join(lm, work, limits, origin, word, lm_word, np.float64(offer.cost), 0.0, gathered)
+    gathered = _join(lm, work, limits, slot - 1, none, none, np.float64(emit[slot - 1, 0]), 0.0, gathered)
+    for at in range(ended):
+        token = work.ended[at]
+        origin = np.int64(token.origin)
+        heard = np.float64(token.cost) - work.nodes[work.first_node[origin]].cost
+        for index in range(trie[token.branch].first_entry, trie[token.branch + 1].first_entry):
+            entry = entries[index]
+            least = max(entry.guess - entry.cost - _CONTEXT_GAIN * limits.lm_weight, 0.0)
+            if token.cost + entry.cost + least < gathered[2] or not gathered[0]:
+                word, lm_word = np.int64(entry.word), np.int64(entry.lm_word)
+                gathered = _join(lm, work, limits, origin, word, lm_word, heard + entry.cost, least, gathered)
+    _commit(work, slot, gathered[0], gathered[1] if limits.keeps_rivals else zero)
+    return count, limit
 
-    `emit[slot, phone]` is the cost of reading a slot as a phone: 0 is no phone and the last is the word boundary.
-    `drop[slot, phone]` is that of a phone missing before the slot. `offers` are sorted by their ends.
-    An arc's cost is that of the best path through it so far. If the input `closes` a sentence, its end is charged.
+
+@compiled(_nrt=False)
+def _copy_tokens(tokens: np.ndarray, into: np.ndarray, places: np.ndarray, count: int) -> None:
+    for at in range(count):
+        into[at] = tokens[at]
+        places[tokens[at].branch] = at
+
+
+@compiled(nogil=True, _nrt=False)
+def search(net: Network, work: Workspace, costs: Costs, state: int, until: int, ending: int) -> int:
+    """Go on from the workspace's cursor to slot `until`. At slot 0, begin in the language model's `state`.
+
+    With an `ending` other than `GO_ON`, give the lattice's last node, or -1 if no path gets there. That leaves the
+    cursor and its tokens as they are, so the search can still go on. An arc's cost is that of the best path through it.
     """
-    slots, zero, none = len(emit), np.int64(0), np.int64(NO_WORD)
-    tokens, into, nodes, first_node = work.tokens, work.next_tokens, work.nodes, work.first_node
-    _set_arc(work.leaders, zero, none, none, 0.0, state)
-    _commit(work, zero, zero + 1, zero)
-    count, ended, offer, limit = zero, zero, 0, np.float64(np.inf)
-    for slot in range(slots + 1):
+    trie, limits, cursor = net.trie, net.limits, work.cursor[0]
+    zero, none = np.int64(0), np.int64(NO_WORD)
+    if cursor.slot == 0:
+        _set_arc(work.leaders, zero, none, none, 0.0, state, 0.0)
+        _commit(work, zero, zero + 1, zero)
+        cursor.count, cursor.ended, cursor.limit = 0, 0, np.inf
+    count, ended, limit = np.int64(cursor.count), np.int64(cursor.ended), cursor.limit
+    tokens, into = work.next_tokens, work.tokens
+    _copy_tokens(work.tokens, tokens, work.places, count)
+    is_kept = True
+    for slot in range(np.int64(cursor.slot), until):
         if slot:
-            if slot < slots:
-                # Words that have just ended are often far ahead of the tokens that go on.
-                for at in range(ended):
-                    guess = entries[trie[work.ended[at].branch].first_entry].guess
-                    limit = min(limit, work.ended[at].cost + guess + trie[0].ahead + limits.beam)
-            count = _drop_phones(trie, drop[slot], tokens, work.places, zero, count, limit)
-            for at in range(count):
-                token, cost = tokens[at], drop[slot, -1]
-                branch = np.int64(token.branch)
-                if token.score + cost < limit and trie[branch].first_entry < trie[branch + 1].first_entry:
-                    _set_token(work.ended, ended, branch, np.int64(token.origin), token.cost + cost, token.score)
-                    ended += 1
-            gathered = (zero, zero, limit - trie[0].ahead if slot < slots else np.inf)
-            while offer < len(offers) and offers[offer].end == slot:
-                item = offers[offer]
-                origin, word, lm_word = np.int64(item.start), np.int64(item.word), np.int64(item.lm_word)
-                gathered = _join(lm, work, limits, origin, word, lm_word, np.float64(item.cost), 0.0, gathered)
-                offer += 1
-            gathered = _join(lm, work, limits, slot - 1, none, none, np.float64(emit[slot - 1, 0]), 0.0, gathered)
-            for at in range(ended):
-                token = work.ended[at]
-                origin = np.int64(token.origin)
-                heard = np.float64(token.cost) - nodes[first_node[origin]].cost
-                for index in range(trie[token.branch].first_entry, trie[token.branch + 1].first_entry):
-                    entry = entries[index]
-                    least = max(entry.guess - entry.cost - _CONTEXT_GAIN * limits.lm_weight, 0.0)
-                    if token.cost + entry.cost + least < gathered[2] or not gathered[0]:
-                        word, lm_word = np.int64(entry.word), np.int64(entry.lm_word)
-                        gathered = _join(lm, work, limits, origin, word, lm_word, heard + entry.cost, least, gathered)
-            _commit(work, slot, gathered[0], gathered[1] if all_arcs else zero)
-        if slot == slots:
-            break
-        if first_node[slot + 1] > first_node[slot]:
-            cost = nodes[first_node[slot]].cost
+            count, limit = _end_words(net, work, costs, tokens, slot, count, ended, limit, np.bool_(False))
+        if work.first_node[slot + 1] > work.first_node[slot]:
+            cost = work.nodes[work.first_node[slot]].cost
             done, score = count, cost + trie[0].ahead
             count = _push(tokens, work.places, done, count, zero, slot, cost, score)
-            count = _drop_phones(trie, drop[slot], tokens, work.places, done, count, min(limit, score + limits.beam))
-        count, ended, limit = _read_slot(trie, emit[slot], tokens, count, into, work, limits)
-        tokens, into = into, tokens
-
-    leading, incoming, _ = _join(lm, work, limits, slots, none, END if closes else none, 0.0, 0.0, (zero, zero, np.inf))
+            reach = min(limit, score + limits.beam)
+            count = _drop_phones(trie, costs.drop[slot], tokens, work.places, done, count, reach)
+        count, ended, limit = _read_slot(trie, costs.emit[slot], tokens, count, into, work, limits)
+        tokens, into, is_kept = into, tokens, slot % 2 == cursor.slot % 2
+    if until > cursor.slot:
+        # Both lists now get the tokens: the first for going on, and the second for ending.
+        _copy_tokens(tokens, work.next_tokens if is_kept else work.tokens, work.places, count)
+    cursor.slot, cursor.count, cursor.ended, cursor.limit = until, count, ended, limit
+    if ending == GO_ON:
+        return -1
+    if until:
+        _end_words(net, work, costs, work.next_tokens, until, count, ended, limit, np.bool_(True))
+    last_word = END if ending == END_SENTENCE else none
+    leading, incoming, _ = _join(net.lm, work, limits, until, none, last_word, 0.0, 0.0, (zero, zero, np.inf))
     # One node gathers every ending, whatever its state.
     work.leaders[0].state = -1
-    _commit(work, slots + 1, min(leading, 1), incoming if all_arcs else zero)
-    return first_node[slots + 1] if leading else -1
+    _commit(work, until + 1, min(leading, 1), incoming if limits.keeps_rivals else zero)
+    return work.first_node[until + 1] if leading else -1

@@ -1,6 +1,7 @@
 """Words and their pronunciations, as a trie of phones."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pnm_ray.errors import PnmError
-from pnm_ray.search.kernel import BRANCH, ENTRY
+from pnm_ray.search.arrays import BRANCH, ENTRY
+from pnm_ray.search.sounds import SoundModel
 
 # No input word is longer; a longer stretch has lost its boundaries.
 LONGEST_WORD = 40
@@ -19,17 +21,25 @@ class Lexicon:
 
     `words` and `pronunciations`, whose phones are separated by spaces, are lists or Arrow arrays.
     `costs` are those of choosing each pronunciation. `rarities` count only for words that the language model lacks,
-    on top of its `<unk>`; by default those words share it equally.
+    on top of its `<unk>`; by default those words share it equally. The items after the first `plain` are the forms
+    that words take beside other words.
     """
 
     def __init__(
-        self, phones: Sequence[str], words: Any, pronunciations: Any, costs: Any = None, rarities: Any = None
+        self,
+        phones: Sequence[str],
+        words: Any,
+        pronunciations: Any,
+        costs: Any = None,
+        rarities: Any = None,
+        plain: int | None = None,
     ) -> None:
         self.phones, self.rarities = tuple(phones), rarities
         self.boundary = len(phones) + 1
-        self.words = pa.array(words, pa.string())
+        self.words, self.pronunciations = pa.array(words, pa.string()), pa.array(pronunciations, pa.string())
+        self.plain = len(words) if plain is None else plain
         self.costs = np.zeros(len(words), np.float32) if costs is None else np.asarray(costs, np.float32)
-        split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(pronunciations, pa.string())))
+        split = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(self.pronunciations))
         ids = pc.index_in(split.values, pa.array(self.phones))
         if ids.null_count:
             at = pc.index(ids.is_null(), True).as_py()
@@ -37,7 +47,7 @@ class Lexicon:
             raise PnmError(f"the pronunciation of {word!r} has the unknown phone {split.values[at].as_py()!r}")
         self._ids, self._offsets = ids.to_numpy() + 1, split.offsets.to_numpy()
         self._grow_trie()
-        self._sound_costs = self._phone_trigrams()
+        self.sounds = SoundModel(self._ids, self._offsets, self.boundary)
 
     def _grow_trie(self) -> None:
         """Number the branches depth by depth, which keeps each one's children together."""
@@ -57,25 +67,13 @@ class Lexicon:
             self._depths.append(self._depths[-1] + len(keys[-1]))
         self._parent, self._phone = np.divmod(np.concatenate(keys), self.boundary)
 
-    def _phone_trigrams(self) -> np.ndarray:
-        size = self.boundary + 1
-        at = np.repeat(self._offsets, 2)
-        ids = np.insert(self._ids, at, self.boundary)
-        counts = np.bincount((ids[:-2] * size + ids[1:-1]) * size + ids[2:], minlength=size**3).reshape([size] * 3)
-        # Between two words, the second boundary predicts nothing.
-        counts[:, -1, -1] = 0
-        chances = np.full(size, 1 / size)
-        for seen in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
-            chances = (seen + 8 * chances) / (seen.sum(axis=-1, keepdims=True) + 8)
-        costs = -np.log(chances)
-        costs[:, -1, -1] = 0
-        return costs
+    @cached_property
+    def spellings(self) -> list[str]:
+        return list(self.words.to_pylist())
 
-    def sound_cost(self, ids: bytes) -> float:
-        """How unlike the lexicon's words these phones are. Two boundaries part one word from the next."""
-        edge = bytes([self.boundary])
-        padded = np.frombuffer(edge * 2 + ids + edge, np.uint8)
-        return float(self._sound_costs[padded[:-2], padded[1:-1], padded[2:]].sum())
+    def ids(self, item: int) -> bytes:
+        """An item's phones."""
+        return bytes(self._ids[self._offsets[item] : self._offsets[item + 1]].astype(np.uint8))
 
     def least(self, values: np.ndarray) -> np.ndarray:
         """For each branch, the least of the `values` of the items that end there, or infinity."""

@@ -2,25 +2,25 @@
 
 from dataclasses import dataclass
 
-from pnm_ray.search.kernel import Limits
+from pnm_ray.search.arrays import Limits
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults were chosen on the tuning half of the real trials: `python -m benchmarks.decode --half tune`."""
-
+    # `pnm tune` fits these five.
     lm_weight: float = 1.1
     word_cost: float = 1.2
     # Rare words are garbled more than common ones, so this share of a word's cost without context is given back.
     rarity_refund: float = 0.2
-    beam: float = 11.0
-    max_tokens: int = 400
-    node_beam: float = 12.0
-    max_nodes: int = 32
-
-    # A word outside the lexicon costs `<unk>`, this, and its phones' `sound_cost` times the weight.
+    # For each nat by which that cost passes `RARE_WORD`.
+    rare_word_cost: float = 0.0
+    # For a word outside the lexicon, on top of `<unk>` and of its phones' `sound_cost` times `sound_weight`.
     new_word_cost: float = 0.0
     sound_weight: float = 0.85
+
+    beam: float = 11.0
+    node_beam: float = 11.0
+    max_nodes: int = 24
 
     # "never" leaves every phone as it is; "always" takes every row for noisy.
     correct: str = "auto"
@@ -28,18 +28,15 @@ class Settings:
     rare_cost: float = 12.0
     plausible_cost: float = 1.5
     # How much likelier a correction must be than the row as it stands: if it is all real words, and if it is not.
-    clean_margin: float = 2.5
-    margin: float = 2.5
+    clean_margin: float = 3.0
+    margin: float = 1.0
+    # The error model fits rows in which this share of the words is suspect. With fewer, errors cost more.
+    noisy_share: float = 0.12
 
-    # What an error costs beyond the error model's figure: in a word of the lexicon, and in one that is not.
-    known_surcharge: float = 0.6
-    unknown_surcharge: float = -0.3
-    # The error model fits rows in which this share of the words is suspect. With fewer, the surcharges grow.
-    noisy_share: float = 0.15
-    known_growth: float = 2.0
-    unknown_growth: float = 1.0
-    # Logits carry their own doubts, so errors beyond those cost more.
-    logits_surcharge: float = 0.5
+    def limits(self, keeps_rivals: bool) -> Limits:
+        max_tokens = round(400 * 1.4 ** (self.beam - 11))
+        widths = (float(self.beam), max_tokens, float(self.node_beam), self.max_nodes)
+        return Limits(float(self.lm_weight), *widths, keeps_rivals)
 
-    def limits(self) -> Limits:
-        return Limits(float(self.lm_weight), float(self.beam), self.max_tokens, float(self.node_beam), self.max_nodes)
+
+RARE_WORD = 10.0

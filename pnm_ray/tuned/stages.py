@@ -8,13 +8,16 @@ import pyarrow as pa
 import torch
 
 from pnm_ray.columns import text_values
+from pnm_ray.decoding.cells import CellReader
+from pnm_ray.decoding.decoder import TextDecoder
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import RowError
 from pnm_ray.lang.base import Language
-from pnm_ray.lang.en.decoding.stage import EnglishDecodeStage
 from pnm_ray.llm.converter import Converter
 from pnm_ray.llm.generate import Answer
 from pnm_ray.llm.loading import model_info
+from pnm_ray.phones import SILENCE
+from pnm_ray.search.frames import Heard
 from pnm_ray.task import ERROR, Stage
 from pnm_ray.tuned.labels import PhoneLabeller, split_sentences
 from pnm_ray.tuned.tasks import ModelDecodeTask, ModelLabelTask, ModelOptions
@@ -98,14 +101,15 @@ class ModelLabelStage(_ModelStage):
 
 
 class ModelDecodeStage(_ModelStage):
-    def __init__(self, task: ModelDecodeTask) -> None:
+    def __init__(self, task: ModelDecodeTask, language: Language) -> None:
         super().__init__(task)
-        self._task, self._drafting = task, task.draft and task.is_greedy
-        # It reads every kind of input, and its answer is the draft.
-        self._search = EnglishDecodeStage(DecodeTask(class_order=task.class_order))
+        self._cells, self._language = CellReader(task, language), language
+        # Its answer is the draft.
+        drafting = task.draft and task.is_greedy and language.language_model
+        self._search = TextDecoder(DecodeTask(language=language.tag), language) if drafting else None
 
     def __call__(self, table: pa.Table) -> pa.Table:
-        pieces = list(map(self._pieces, self._search.cells(table.column(self._task.required_columns()[0]))))
+        pieces = [row if isinstance(row, RowError) else self._pieces(row[0]) for row in self._cells.rows(table)]
         flat = _flat(pieces)
         results = list(_by_row(pieces, self._converter.to_text(flat, self._drafts(flat))))
         texts = [None if isinstance(row, RowError) else " ".join(map(self._chat.decode, row)) for row in results]
@@ -113,13 +117,13 @@ class ModelDecodeStage(_ModelStage):
         lines = [text and " ".join(text.split()) for text in texts]
         return pa.table({"decoded": pa.array(lines, pa.string()), ERROR: _errors(results)})
 
-    def _pieces(self, cell: Any) -> list[bytes] | RowError:
+    def _pieces(self, heard: Heard) -> list[bytes] | RowError:
         """A row's likeliest phones, cut between words where they and their text would not fit the model."""
+        symbols = (*self._language.inventory.phones, SILENCE)
         try:
-            heard = self._search.read(cell)
+            phones = self._style.ids([symbols[number - 1] for number in heard.ids.tolist()])
         except RowError as error:
             return error
-        phones = self._style.tidy((heard if isinstance(heard, bytes) else heard.ids).replace(b"\0", b""))
         pieces, longest = [], self._room * 3 // 4
         while len(phones) > longest:
             cut = phones.rfind(self._style.silence, 0, longest + 1)
@@ -130,7 +134,10 @@ class ModelDecodeStage(_ModelStage):
         return [*pieces, phones] if phones else pieces
 
     def _drafts(self, rows: list[bytes]) -> list[list[int]] | None:
-        if not self._drafting or not rows:
+        if not self._search or not rows:
             return None
-        decoded = self._search(pa.table({"phonemes": [list(row) for row in rows]})).column("decoded")
-        return self._chat.encode([text or "" for text in decoded.to_pylist()])
+        reader = self._language.phone_reader
+        lines = [f" {SILENCE} ".join(map(" ".join, self._style.words(row))) for row in rows]
+        found = self._search.decode([[Heard.of_phones(reader.read(line), reader.boundary)] for line in lines])
+        write = self._search.decoding.write
+        return self._chat.encode(["" if isinstance(one, RowError) else write(one.words) for one in found])

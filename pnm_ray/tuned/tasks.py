@@ -76,12 +76,16 @@ class ModelDecodeTask(DecodeTask, ModelOptions):
     def __post_init__(self) -> None:
         self.take_models_language(self.language)
         super().__post_init__()
-        self.check_model(DecodeTask, {"phonemes_column", "class_order", "holds_logits"})
+        reading = {"class_order", "classes", "time_major", "holds_logits", "names_arrays", "judged_orders"}
+        self.check_model(DecodeTask, reading | {"phonemes_column"})
+        if len(self.required_columns()) > 1:
+            raise PnmError("--model reads one decoder's column; leave it out to search several together")
 
     def build(self) -> Stage:
+        from pnm_ray.tuned.labels import in_one_language
         from pnm_ray.tuned.stages import ModelDecodeStage
 
-        return ModelDecodeStage(self)
+        return in_one_language(self, lambda language: ModelDecodeStage(self, language))
 
     def seconds_per_megabyte(self) -> float:
         return 2.0 if self.holds_logits else 200.0

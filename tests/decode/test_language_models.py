@@ -68,23 +68,30 @@ def test_a_model_built_from_a_corpus_changes_the_reading(pnm, tmp_path):
     assert pnm_ray.decode("G UH D | N AY T", lm=tmp_path / "own.npz") == "good knight"
 
 
-def test_rescoring_gives_each_sentence_the_models_own_score(tmp_path):
+def test_the_fused_search_gives_each_sentence_the_models_own_cost(tmp_path):
     import torch
 
-    from pnm_ray.decoding.rescore.scorer import SentenceScorer
+    from pnm_ray.decoding.decoder import TextDecoder
+    from pnm_ray.decoding.task import DecodeTask
+    from pnm_ray.lang.en import ENGLISH
     from pnm_ray.llm.loading import load_causal_lm
+    from pnm_ray.search.frames import Heard
 
     model, tokenizer = load_causal_lm(build_tiny_qwen3(tmp_path), "cpu", torch.float32)
-    groups = [["the cat sat", "the cat ran home", "a dog"], ["we see it"]]
-    scorer = SentenceScorer(model, tokenizer)
-    assert scorer.shares_beginnings
-    ends = [tokenizer.encode(end)[0] for end in ".?!\n"]
-    for texts, scores in zip(groups, scorer(groups), strict=True):
-        for text, score in zip(texts, scores, strict=True):
-            ids = tokenizer.encode(f"\n{text}")
+    decoder = TextDecoder(DecodeTask(rescore=str(tmp_path), rescore_weight=0.1, correct="always"), ENGLISH)
+    rows = [[Heard.of_phones(ENGLISH.phone_reader.read(row), 40)] for row in ("T UW | R AY T", "DH AH | K AE T | S AE")]
+    opening = tokenizer.encode(decoder.decoding.opening)
+    ends = list({tokens[0] for end in (*".?!,\n", '."', '?"', '!"', ',"') if len(tokens := tokenizer.encode(end)) == 1})
+    for reading in decoder.decode(rows):
+        assert len(reading.choices[0].fused) > 1
+        for found in reading.choices[0].fused[:3]:
+            text = " ".join(decoder.lm.capitals.get(word.spelling, word.spelling) for word in found.path)
+            ids = opening + tokenizer.encode(text[0].upper() + text[1:])
             logs = model(torch.tensor([ids])).logits[0].detach().log_softmax(1)
-            wanted = logs[range(len(ids) - 1), ids[1:]].sum() + logs[-1, ends].logsumexp(0)
-            assert score == pytest.approx(float(wanted), abs=1e-3)
+            wanted = logs[range(len(opening) - 1, len(ids) - 1), ids[len(opening) :]].sum() + logs[-1, ends].logsumexp(
+                0
+            )
+            assert found.model_cost == pytest.approx(-float(wanted), abs=0.2)
 
     plain = pnm_ray.decode("T UW | R AY T", nbest=4)["nbest"]
     rescored = pnm_ray.decode("T UW | R AY T", nbest=4, rescore=tmp_path)["nbest"]

@@ -69,7 +69,7 @@ def test_nbest_never_changes_the_best(data_dir):
 
 
 def test_bad_logits_cost_no_other_row(trials):
-    rows = [trials[0].tolist(), trials[0][:, :40].tolist(), (trials[0] * np.nan).tolist()]
+    rows = [trials[0].tolist(), trials[0][:, :30].tolist(), (trials[0] * np.nan).tolist()]
     table = pnm_ray.decode(pa.table({"logits": rows}))
     assert table["decoded"].to_pylist() == [TEXTS[0], None, None]
     assert [error.split(":")[0] for error in table["error"].to_pylist()[1:]] == ["wrong shape", "unreadable logits"]

@@ -1,7 +1,6 @@
 import pytest
 
-from pnm_ray.lang.fr import abbreviations, units
-from pnm_ray.lang.fr.decoding.text import join, sentences
+from pnm_ray.lang.fr import FRENCH_LANGUAGE, abbreviations, units
 from pnm_ray.lang.fr.grammar import GRAMMAR
 from pnm_ray.lang.fr.words import Pronouncer
 
@@ -47,8 +46,9 @@ READINGS = {
 
 @pytest.mark.parametrize("text", READINGS)
 def test_what_is_said(text):
-    (words,) = sentences([text])
-    assert join(words).lower() == READINGS[text]
+    decoding = FRENCH_LANGUAGE.decoding()
+    (words,) = decoding.sentences([text])
+    assert decoding.write(words).lower() == READINGS[text]
 
 
 def test_every_word_of_a_number_unit_or_abbreviation_has_phones_without_the_model():

@@ -12,6 +12,7 @@ from pnm_ray.lang.options import LabelOptions
 from pnm_ray.phones import Notation
 
 if TYPE_CHECKING:
+    from pnm_ray.lang.en.decoding.rules import EnglishDecoding
     from pnm_ray.lang.labeller import Labeller
 
 
@@ -22,6 +23,8 @@ class English(Language):
     inventory = ARPABET_INVENTORY
     alphabet = "abcdefghijklmnopqrstuvwxyz'"
     tagger = "en-g2p"
+    language_model = "decoding/data/en_lm.npz"
+    same_words = (("mr", "mister"), ("mrs", "missus", "missis"), ("dr", "doctor"))
     rule_sets = ("spoken", "g2p_en", "b2t")
     seconds_per_megabyte = 0.05
 
@@ -29,6 +32,11 @@ class English(Language):
         if options.punctuation and options.rules != "spoken":
             raise PnmError(f"the {options.rules} rules reproduce labels that have no punctuation; leave out --rules")
         return replace(super().notation(options), final_silence=options.rules == "b2t")
+
+    def decoding(self) -> "EnglishDecoding":
+        from pnm_ray.lang.en.decoding.rules import EnglishDecoding
+
+        return EnglishDecoding(self)
 
     def labeller(self, options: LabelOptions) -> "Labeller":
         if options.rules == "spoken":

@@ -12,6 +12,7 @@ from pnm_ray.lang.options import LabelOptions
 
 if TYPE_CHECKING:
     from pnm_ray.kit.records import Sentence
+    from pnm_ray.lang.fr.decoding.rules import FrenchDecoding
     from pnm_ray.lang.fr.stage import FrenchLabeller
     from pnm_ray.lexicon.entry import Entry
     from pnm_ray.text.grammar import Grammar
@@ -24,8 +25,16 @@ class French(Language):
     inventory = INVENTORY
     alphabet = "abcdefghijklmnopqrstuvwxyzàâçéèêëîïôöùûüÿœ'"
     tagger = "fr-g2p"
+    language_model = "decoding/data/fr_lm.npz"
+    decoded_word_fields = ("pos", "morph")
+    same_words = (("mme", "madame"), ("mlle", "mademoiselle"), ("dr", "docteur"))
     word_fields = ("liaison", "pos", "morph")
     seconds_per_megabyte = 0.7
+
+    def decoding(self) -> "FrenchDecoding":
+        from pnm_ray.lang.fr.decoding.rules import FrenchDecoding
+
+        return FrenchDecoding(self)
 
     def labeller(self, options: LabelOptions) -> "FrenchLabeller":
         from pnm_ray.lang.fr.stage import FrenchLabeller

@@ -27,11 +27,17 @@ def pipeline(sentences: Sequence[Sentence], direction: Direction, model: str) ->
             [_labelled(token, [row["words"][index] for index in found]) for token, found in _matched(sentence, row)]
             for sentence, row in zip(sentences, rows, strict=True)
         ]
+    from pnm_ray.decoding.decoder import TextDecoder
     from pnm_ray.decoding.task import DecodeTask
-    from pnm_ray.lang.fr.decoding.stage import FrenchDecodeStage
+    from pnm_ray.lang.fr.decoding.rules import FrenchDecoding
+    from pnm_ray.search.frames import Heard
 
-    decoder = FrenchDecodeStage(DecodeTask(language="fr"), model)
-    readings = decoder.words([row["phonemes"] for row in rows])
+    decoder, reader = (
+        TextDecoder(DecodeTask(language="fr"), language, FrenchDecoding(language, model)),
+        language.phone_reader,
+    )
+    found = decoder.decode([[Heard.of_phones(reader.read(row["phonemes"] or ""), reader.boundary)] for row in rows])
+    readings = [[] if isinstance(reading, Exception) else reading.words for reading in found]
     return [_decoded(*found) for found in zip(sentences, rows, readings, strict=True)]
 
 

@@ -1,1 +1,1 @@
-"""English: its dictionary, error model, spelling of new words and text normalisation."""
+"""Decoding American English: its language model, its measured errors, and the spelling of new words."""

@@ -1,4 +1,4 @@
-"""Finding the real lengths of a padded batch among the arrays beside it."""
+"""The layout of a padded batch: which axis is time, and the real lengths among the arrays beside it."""
 
 import re
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ _LENGTH = re.compile(r"len|frames|steps|size|mask|^[tn]$")
 # The lengths of something other than the logits.
 _OF_LABELS = re.compile(r"target|label|true|text|phon|transcri|word|char|ref|^y|^seq_?len$")
 _NO_LENGTH = re.compile(r"(^|_)ids?$|idx|index|num|block|trial|session|day|subject|speaker|fold|split|cond|err")
+_FEWEST_FRAMES, _PLAINLY_MORE = 5, 0.03
 
 
 def trial_lengths(arrays: Mapping[str, np.ndarray], trials: int, frames: int) -> np.ndarray | None:
@@ -50,3 +51,14 @@ def _as_lengths(name: str, array: np.ndarray, trials: int, frames: int) -> np.nd
         return np.asarray((array == array[:, :1]).sum(axis=1), np.int64)
     whole = array.size == trials and array.dtype.kind != "b" and (array == np.clip(array, 0, frames).round()).all()
     return array.ravel().astype(np.int64) if whole else None
+
+
+def is_time_major(batch: np.ndarray) -> bool:
+    """Whether a batch is frames x trials x classes. All trials begin or end alike, while one trial's frames differ."""
+    if min(batch.shape[:2]) < _FEWEST_FRAMES:
+        return batch.shape[1] < _FEWEST_FRAMES <= batch.shape[0]
+
+    def agreement(*edges: np.ndarray) -> float:
+        return float(max(np.bincount(edge.argmax(axis=1)).max() / len(edge) for edge in edges))
+
+    return agreement(batch[0], batch[-1]) > agreement(batch[:, 0], batch[:, -1]) + _PLAINLY_MORE

@@ -1,1 +1,0 @@
-"""Reranking the search's readings with a causal language model."""

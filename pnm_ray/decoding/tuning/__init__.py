@@ -1,0 +1,1 @@
+"""`pnm tune`: fitting a profile to a validation set."""
