@@ -21,7 +21,7 @@ from flashlight.lib.text.decoder.kenlm import KenLM
 from flashlight.lib.text.dictionary import Dictionary
 
 import pnm_ray
-from benchmarks.harness import PNM, cpu_seconds, data_file, print_table, run_process
+from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
 from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.search_lexicon import build_lexicon
 from pnm_ray.ngram.files import save_model
@@ -89,8 +89,8 @@ def word_error(hypotheses: list[str], references: list[str]) -> float:
 
 
 def clips(name: str, half: int) -> tuple[list[np.ndarray], list[dict[str, str]]]:
-    rows = list(map(json.loads, data_file("logits/references.jsonl").read_text("utf-8").splitlines()))[half::2]
-    arrays = np.load(data_file(f"logits/model_{name}.npz"))
+    rows = list(map(json.loads, (data_dir() / "logits/references.jsonl").read_text("utf-8").splitlines()))[half::2]
+    arrays = np.load(data_dir() / f"logits/model_{name}.npz")
     return [arrays[row["id"]].astype(np.float32) for row in rows], rows
 
 
@@ -98,7 +98,7 @@ def compare(peer: Flashlight, name: str, folder: Path) -> Iterator[tuple[object,
     logits, rows = clips(name, 0)
     weights = peer.tuned(logits, [row["text"] for row in rows])
     manifest, profile = folder / f"{name}.jsonl", folder / f"{name}.json"
-    file = data_file(f"logits/model_{name}.npz").absolute()
+    file = (data_dir() / f"logits/model_{name}.npz").absolute()
     manifest.write_text("".join(json.dumps(row | {"logits": f"{file}#{row['id']}"}) + "\n" for row in rows))
     seconds = run_process(*PNM, "tune", manifest, profile).cpu_seconds
     print(f"model_{name}: flashlight's weights are {weights}; pnm tune took {seconds:.0f} CPU-seconds")
