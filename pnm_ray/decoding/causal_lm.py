@@ -18,9 +18,8 @@ class StepwiseModel:
     # Stands for all the tokens that end a sentence.
     END = -1
 
-    def __init__(self, name: str, opening: str) -> None:
-        torch.set_num_threads(pa.cpu_count())
-        self._model, self._tokenizer = load_causal_lm(name)
+    def __init__(self, model: Any, tokenizer: Any, opening: str) -> None:
+        self._model, self._tokenizer = model, tokenizer
         self.rows_at_once = _ROWS_AT_ONCE.get(self._model.device.type, _ROWS_AT_ONCE["cpu"])
         # Only a model that was trained with a start token gets one: a chat model's opens a turn, not a text.
         start = [token for token in self._tokenizer("a")["input_ids"][:1] if token == self._tokenizer.bos_token_id]
@@ -29,6 +28,8 @@ class StepwiseModel:
         self._longest = getattr(self._model.config, "max_position_embeddings", None) or 1024
         self._read = torch.zeros(0)
         self._cache: Any = None
+        # For each row of the last step, its row in `_read`: rows that have read the same share one.
+        self._places = [0]
 
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer(text, add_special_tokens=False)["input_ids"])
@@ -41,23 +42,23 @@ class StepwiseModel:
     def begin(self) -> int:
         """Forget what was read. Gives the token that the first step reads, with 0 as its parent."""
         self._read, self._cache = torch.tensor([self._opening[:-1]], dtype=torch.long, device=self._model.device), None
+        self._places = [0]
         return self._opening[-1]
 
     @torch.inference_mode()
     def step(self, steps: Sequence[tuple[int, int]], wanted: Sequence[Sequence[int]]) -> list[list[float]]:
-        """Each of `steps` is a row of the last step and a token. Gives the cost, in nats, of its `wanted` next tokens."""
+        """A step is a row of the last step and a token. Gives the cost in nats of its `wanted` next tokens."""
+        steps = [(self._places[row], token) for row, token in steps]
         distinct = {step: at for at, step in enumerate(dict.fromkeys(steps))}
         device = self._model.device
         parents, tokens = torch.tensor(list(distinct), device=device).T
-        if self._read.shape[1] > len(self._opening) - 1:
-            parents = self._places[parents]
-        self._places = torch.tensor([distinct[step] for step in steps], device=device)
+        self._places = [distinct[step] for step in steps]
         self._read = torch.cat([self._read[parents], tokens[:, None]], dim=1)
         logits = self._next_logits(parents)
         totals = torch.cat([part.float().logsumexp(dim=1) for part in logits.split(_LOGITS_AT_ONCE)])
         ends = logits[:, self._ends].float().logsumexp(dim=1)
         sizes = [len(own) for own in wanted]
-        rows = self._places.repeat_interleave(torch.tensor(sizes, device=device))
+        rows = torch.tensor(self._places, device=device).repeat_interleave(torch.tensor(sizes, device=device))
         flat = torch.tensor([token for own in wanted for token in own], dtype=torch.long, device=device)
         costs = totals[rows] - torch.where(flat == self.END, ends[rows], logits[rows, flat].float())
         return [part.tolist() for part in costs.cpu().split(sizes)]

@@ -13,7 +13,7 @@ from pnm_ray.lang.phone_reader import PhoneReader
 from pnm_ray.search.sounds import SoundModel
 
 USUAL_ORDER = "sil-last"
-_BLANK = re.compile(r"[<\[]?(blank|blk|pad|eps|epsilon|unk|/?s|sos|eos|bos|ctc_blank)[>\]]|blank|blk|pad|eps|_|-|ε|", re.I)
+_BLANK = re.compile(r"[<\[](unk|/?s|[seb]os)[>\]]|[<\[]?(blank|blk|pad|eps|epsilon|_|-|ε|)[>\]]?", re.IGNORECASE)
 _BOUNDARY = re.compile(r"[<\[]?(\||sil|sp|space|pau|h#|▁)[>\]]?", re.IGNORECASE)
 # How much more like words, in nats, another order must make the phones than the usual one: in all, and for each.
 _PLAIN_MARGIN, _PLAIN_MARGIN_EACH = 20.0, 0.75

@@ -79,7 +79,8 @@ class TextDecoder:
         columns, own = self.task.required_columns(), self._own
         profile = own or self.decoding.profile("logits" if "logits" in kinds else "phones")
         if own and (set(own.kinds) != set(kinds) or len(own.kinds) not in (1, len(kinds))):
-            raise PnmError(f"{self.task.profile} was tuned on {' and '.join(own.kinds)}, and the input is {' and '.join(kinds)}")
+            tuned, given = " and ".join(own.kinds), " and ".join(kinds)
+            raise PnmError(f"{self.task.profile} was tuned on {tuned}, and the input is {given}")
         if own and len(own.kinds) == len(kinds):
             by_name = sorted(own.columns) == sorted(columns)
             channels = [own.channels[own.columns.index(name)] for name in columns] if by_name else list(own.channels)

@@ -9,6 +9,10 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import pyarrow as pa
+import torch
+
+from pnm_ray.llm.loading import load_causal_lm
 from pnm_ray.decoding.causal_lm import StepwiseModel
 from pnm_ray.decoding.readings import Choice, FusedReading, with_rivals
 from pnm_ray.lang.decoding import Decoding
@@ -59,7 +63,9 @@ def fused_cost(fusion: Fusion, search_cost: float, ngram_cost: float, model_cost
 
 class FusedSearch:
     def __init__(self, name: str, decoding: Decoding, capitals: Mapping[str, str]) -> None:
-        self._model, self._decoding, self._capitals = StepwiseModel(name, decoding.opening), decoding, capitals
+        torch.set_num_threads(pa.cpu_count())
+        self._model = StepwiseModel(*load_causal_lm(name), decoding.opening)
+        self._decoding, self._capitals = decoding, capitals
         self._tokens = lru_cache(1 << 16)(self._word_tokens)
 
     def _word_tokens(self, previous: str | None, word: str) -> tuple[int, ...]:

@@ -11,10 +11,8 @@ from pnm_ray.corpus.trials.containers import ENDINGS, Stored, open_tree, unreada
 from pnm_ray.corpus.trials.padding import trial_lengths
 from pnm_ray.errors import RowError
 
-REFERENCE = re.compile(
-    rf"(?P<path>.+?(?:{'|'.join(map(re.escape, ENDINGS))}))(?:#(?P<key>.*?)(?:\[(?P<time_major>:, ?)?(?P<index>\d+)\])?)?",
-    re.IGNORECASE,
-)
+_PATH = rf"(?P<path>.+?(?:{'|'.join(map(re.escape, ENDINGS))}))"
+REFERENCE = re.compile(_PATH + r"(?:#(?P<key>.*?)(?:\[(?P<time_major>:, ?)?(?P<index>\d+)\])?)?", re.IGNORECASE)
 
 
 def file_of(reference: re.Match[str], manifest: str) -> str:
@@ -36,7 +34,7 @@ def possible_lengths(group: Any, url: str) -> dict[str, np.ndarray]:
         for name in (f"{stem}_lengths", f"{stem}_lens", f"{stem.rpartition('/')[0]}/lengths"):
             if storage.stat(f"{name}.{ending}"):
                 with open_tree(f"{name}.{ending}") as tree:
-                    return {"lengths": np.array(array) for array in possible_lengths({"lengths": tree[""]}, url).values()}
+                    return possible_lengths({"lengths": tree[""]}, url)
     lists = {name: item for name, item in group.items() if isinstance(item, list) and item}
     found = {name: np.array(item) for name, item in lists.items() if all(isinstance(one, int) for one in item)}
     stored = {name: item for name, item in group.items() if isinstance(item, Stored) and item.kind in "biuf"}
