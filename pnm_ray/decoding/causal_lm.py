@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pyarrow as pa
 import torch
-
-from pnm_ray.llm.loading import load_causal_lm
 
 _ROWS_AT_ONCE = {"cpu": 512, "cuda": 2048}
 # A row of brain-to-text data is often a phrase, so a comma ends one too.

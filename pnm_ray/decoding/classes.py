@@ -53,7 +53,10 @@ def _orders(phones: int, width: int) -> dict[str, list[int]]:
     own, boundary = list(range(1, phones + 1)), phones + 1
     if width == phones + 1:
         blank_first, blank_last = [0, *own], [*own, 0]
-        return dict.fromkeys((USUAL_ORDER, "sil-first", "no-sil"), blank_first) | {"blank-last": blank_last, "no-blank": [*own, boundary]}
+        return dict.fromkeys((USUAL_ORDER, "sil-first", "no-sil"), blank_first) | {
+            "blank-last": blank_last,
+            "no-blank": [*own, boundary],
+        }
     if width != phones + 2:
         return {}
     return {

@@ -94,7 +94,9 @@ class TextDecoder:
     def _chosen(self, usual: Settings) -> Settings:
         task = self.task
         given = {"lm_weight": task.lm_weight, "beam": task.beam}
-        changes = (_FUSED_WIDTHS if task.rescore else {}) | {name: value for name, value in given.items() if value is not None}
+        changes = (_FUSED_WIDTHS if task.rescore else {}) | {
+            name: value for name, value in given.items() if value is not None
+        }
         # A profile says that the decoder makes errors.
         correct = "always" if self._own and task.correct == "auto" else task.correct
         return dataclasses.replace(usual, correct=correct, **changes)  # type: ignore[arg-type]
@@ -106,7 +108,9 @@ class TextDecoder:
             search.new_words.clear()
         return counts
 
-    def search(self, rows: Sequence[list[Heard] | RowError], with_lattice: bool, with_doubts: bool) -> list[Searched | RowError]:
+    def search(
+        self, rows: Sequence[list[Heard] | RowError], with_lattice: bool, with_doubts: bool
+    ) -> list[Searched | RowError]:
         """Each row has what each decoder heard."""
         lone = {at: row[0] for at, row in enumerate(rows) if isinstance(row, list) and len(row) == 1}
         strings = {at: heard.ids.tobytes() for at, heard in lone.items() if self._suggest and not heard.from_logits}
@@ -124,7 +128,9 @@ class TextDecoder:
                 results.append(error)
         return results
 
-    def decode(self, rows: Sequence[list[Heard] | RowError], nbest: int = 1, with_words: bool = False) -> list[Reading | RowError]:
+    def decode(
+        self, rows: Sequence[list[Heard] | RowError], nbest: int = 1, with_words: bool = False
+    ) -> list[Reading | RowError]:
         return self.read_out(self.search(rows, nbest > 1 or bool(self.fused), with_words), nbest)
 
     def read_out(self, rows: Sequence[Searched | RowError], nbest: int) -> list[Reading | RowError]:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import pyarrow as pa
 import torch
 
-from pnm_ray.llm.loading import load_causal_lm
 from pnm_ray.decoding.causal_lm import StepwiseModel
 from pnm_ray.decoding.readings import Choice, FusedReading, with_rivals
 from pnm_ray.lang.decoding import Decoding
+from pnm_ray.llm.loading import load_causal_lm
 from pnm_ray.search.decoder import Stretch
 from pnm_ray.search.lattice import Hypothesis, Lattice, Prefix
 from pnm_ray.search.profile import Fusion
@@ -78,7 +78,9 @@ class FusedSearch:
     def choose(self, stretches: Sequence[tuple[Stretch, Fusion]], nbest: int) -> list[Choice]:
         beams = [_Beam(*pair) for pair in stretches]
         # A reading without a rival needs no model. Stretches of like length end together.
-        contested = sorted((beam for beam in beams if beam.lattice.has_rivals()), key=lambda beam: len(beam.stretch.path))
+        contested = sorted(
+            (beam for beam in beams if beam.lattice.has_rivals()), key=lambda beam: len(beam.stretch.path)
+        )
         step = max(1, self._model.rows_at_once // _WIDTH)
         while contested:
             # The model's memory grows with the length of what it has read.
@@ -125,6 +127,8 @@ class FusedSearch:
         if not beam.finished:
             return Choice.of(beam.stretch, nbest)
         ranked = sorted(beam.finished, key=lambda found: found[0])
-        fused = [FusedReading(beam.lattice.path(whole), whole.estimate, whole.lm_cost, cost) for _, whole, cost in ranked]
+        fused = [
+            FusedReading(beam.lattice.path(whole), whole.estimate, whole.lm_cost, cost) for _, whole, cost in ranked
+        ]
         leaders = [Hypothesis(whole.words, -total) for total, whole, _ in ranked]
         return Choice(beam.stretch, fused[0].path, with_rivals(leaders, beam.stretch, nbest), fused)

@@ -15,14 +15,17 @@ _INPUT, _SEARCH = "Input", "Search"
 class DecodeOptions(LanguageOptions):
     phonemes_column: Annotated[
         str | tuple[str, ...] | None,
-        Option("The column to decode. Repeat it for several decoders of the same trials.", _INPUT, ("--logits-column",)),
+        Option(
+            "The column to decode. Repeat it for several decoders of the same trials.", _INPUT, ("--logits-column",)
+        ),
     ] = None
     class_order: Annotated[
         Literal["sil-last", "sil-first", "blank-last", "sil-first-blank-last", "no-sil", "no-blank"] | None,
         Option("Where BLANK and SIL stand among the classes of logits. By default it is judged.", _INPUT),
     ] = None
     classes: Annotated[
-        str | None, Option("Your own classes in order: a file with one on each line, JSON, or a list with commas.", _INPUT)
+        str | None,
+        Option("Your own classes in order: a file with one on each line, JSON, or a list with commas.", _INPUT),
     ] = None
     time_major: Annotated[
         bool | None, Option("Whether a batch is frames x trials x classes. By default it is judged.", _INPUT)

@@ -55,7 +55,9 @@ def with_rivals(leaders: list[Hypothesis], stretch: Stretch, count: int) -> list
     if len(leaders) >= count or stretch.lattice is None:
         return leaders
     taken = {leader.words for leader in leaders}
-    others = itertools.islice((one for one in stretch.lattice.readings() if one.words not in taken), count - len(leaders))
+    others = itertools.islice(
+        (one for one in stretch.lattice.readings() if one.words not in taken), count - len(leaders)
+    )
     return leaders + [Hypothesis(one.words, leaders[-1].score - max(one.estimate - stretch.cost, 0)) for one in others]
 
 
@@ -96,11 +98,16 @@ class Reading(NamedTuple):
         return words
 
 
-def described_words(readings: Sequence[Reading], decoding: Decoding, frame_seconds: float | None) -> list[list[dict[str, Any]]]:
+def described_words(
+    readings: Sequence[Reading], decoding: Decoding, frame_seconds: float | None
+) -> list[list[dict[str, Any]]]:
     """The column `decoded_words`."""
     fields = decoding.language.decoded_word_fields
     described = decoding.describe([reading.words for reading in readings]) if readings else []
     return [
-        [word | dict(zip(fields, values, strict=True)) for word, values in zip(reading.timed_words(frame_seconds), own, strict=True)]
+        [
+            word | dict(zip(fields, values, strict=True))
+            for word, values in zip(reading.timed_words(frame_seconds), own, strict=True)
+        ]
         for reading, own in zip(readings, described, strict=True)
     ]

@@ -26,7 +26,10 @@ class DecodeStage(Stage):
     def take_counts(self) -> dict[str, Counter[str]]:
         rows, self._rows = self._rows, 0
         orders = Counter({order: rows for order in self._task.judged_orders if order not in (None, "sil-last")})
-        return {"words outside the lexicon": self._decoder.take_new_words(), "rows read in a judged class order": orders}  # type: ignore[dict-item]
+        return {
+            "words outside the lexicon": self._decoder.take_new_words(),
+            "rows read in a judged class order": orders,
+        }  # type: ignore[dict-item]
 
     def __call__(self, table: pa.Table) -> pa.Table:
         self._rows += len(table)

@@ -52,7 +52,9 @@ class DecodeTask(LanguageTask, DecodeOptions):
         columns = []
         for chosen in self._chosen_columns() or (only,):
             # A file's only array of logits has the usual name, whatever its key.
-            is_renamed = chosen and "logit" in chosen.lower() and FILE_COLUMN in schema.names and chosen not in schema.names
+            is_renamed = (
+                chosen and "logit" in chosen.lower() and FILE_COLUMN in schema.names and chosen not in schema.names
+            )
             columns.append(find_column(others, None if is_renamed else chosen, PHONEME_NAMES, "--phonemes-column"))
         if len(set(columns)) < len(columns):
             raise PnmError("--phonemes-column names the same column twice")

@@ -22,7 +22,11 @@ def shares(path: Sequence[PathWord], rivals: Sequence[tuple[str, int, int, float
         if spelling in by_spelling:
             by_spelling[spelling].append((start, end, chance))
     found = [
-        sum(chance for start, end, chance in by_spelling[word.spelling] if start <= (word.start + word.end - 1) / 2 < end)
+        sum(
+            chance
+            for start, end, chance in by_spelling[word.spelling]
+            if start <= (word.start + word.end - 1) / 2 < end
+        )
         for word in path
     ]
     return np.clip(found, _FAINT, 1 - _FAINT)

@@ -108,7 +108,10 @@ def _numbers(record: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
 
 def _packed(errors: ErrorModel) -> dict[str, str]:
     steps = {name: np.clip(np.round(-np.log(getattr(errors, name)) / _STEP), 0, 255) for name in _TABLES}
-    return {name: base64.b64encode(zlib.compress(table.astype(np.uint8).tobytes())).decode() for name, table in steps.items()}
+    return {
+        name: base64.b64encode(zlib.compress(table.astype(np.uint8).tobytes())).decode()
+        for name, table in steps.items()
+    }
 
 
 def _unpacked(tables: dict[str, str] | None, size: int) -> ErrorModel | None:

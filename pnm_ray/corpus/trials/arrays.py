@@ -82,7 +82,10 @@ class ArrayFiles:
             return np.asarray(item.read())
         if (entry, key, time_major) not in self._batches:
             batch = item.read().swapaxes(0, 1) if time_major else item.read()
-            self._batches[entry, key, time_major] = batch, trial_lengths(possible_lengths(group, entry.url), *batch.shape[:2])
+            self._batches[entry, key, time_major] = (
+                batch,
+                trial_lengths(possible_lengths(group, entry.url), *batch.shape[:2]),
+            )
         batch, lengths = self._batches[entry, key, time_major]
         return np.asarray(batch[int(index)][: None if lengths is None else lengths[int(index)]])
 

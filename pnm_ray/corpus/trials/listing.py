@@ -213,7 +213,12 @@ def _sequence(name: str, item: Any) -> Any:
     """Whole numbers without their padding, as a list or as the text that they spell."""
     if isinstance(item, list) and all(isinstance(one, int) for one in item):
         item = Stored.of(np.array(item, np.int64))
-    if not isinstance(item, Stored) or len(item.shape) != 1 or item.kind not in "iuf" or item.shape[0] > _LONGEST_LABELS:
+    if (
+        not isinstance(item, Stored)
+        or len(item.shape) != 1
+        or item.kind not in "iuf"
+        or item.shape[0] > _LONGEST_LABELS
+    ):
         return None
     values = item.read()
     if not (np.isfinite(values).all() and (values == values.round()).all()):

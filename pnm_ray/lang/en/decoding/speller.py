@@ -20,7 +20,9 @@ DATA = Path(__file__).parent / "data"
 # Its words look like `ph:F` and `x:K_S`.
 MODEL = DATA / "en_speller.npz"
 
-_SETTINGS = Settings(lm_weight=1.0, word_cost=0.0, rarity_refund=0.0, beam=20.0, node_beam=12.0, max_nodes=12, correct="never")
+_SETTINGS = Settings(
+    lm_weight=1.0, word_cost=0.0, rarity_refund=0.0, beam=20.0, node_beam=12.0, max_nodes=12, correct="never"
+)
 # Streams in several threads share the one search.
 _LOCK = threading.Lock()
 

@@ -33,7 +33,10 @@ class FrenchSuggester:
         own = (stretch[lead : lead + _STRETCH] for stretch, (_, _, lead) in zip(stretches, starts, strict=True))
         tagged = chain.from_iterable(own)
         return [
-            [self._weighed(phones, following, next(tagged)) for phones, following in zip(words, [*words[1:], ()], strict=False)]
+            [
+                self._weighed(phones, following, next(tagged))
+                for phones, following in zip(words, [*words[1:], ()], strict=False)
+            ]
             for words in sentences
         ]
 
@@ -45,5 +48,7 @@ class FrenchSuggester:
             if "un" in scores:
                 # The tagger has never heard it as ɛ̃, which is how most people say it.
                 scores["un"] = max(scores["un"], best - 1)
-            costs = {word: cost + _TAGGER_WEIGHT * min(best - scores[word], _MOST_DOUBT) for word, cost in costs.items()}
+            costs = {
+                word: cost + _TAGGER_WEIGHT * min(best - scores[word], _MOST_DOUBT) for word, cost in costs.items()
+            }
         return [Suggestion(word, cost - _BONUS) for word, cost in costs.items()]
