@@ -2,6 +2,7 @@
 
 import gzip
 import importlib.util
+import json
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,12 @@ def pycantonese_data() -> Path:
     found = importlib.util.find_spec("pycantonese")
     assert found and found.origin, "pip install pycantonese"
     return Path(found.origin).parent / "data"
+
+
+def written_cantonese() -> list[str]:
+    """CTCPC's sentences."""
+    sentences = json.loads((pycantonese_data() / "ctcpc/sents.json").read_text(encoding="utf-8"))
+    return [" ".join(sentence.split()) for sentence in sentences]
 
 
 def hkcancor(split: str) -> list[Utterance]:

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import ToJyutping
 
-from benchmarks.east_asian.corpora import Utterance, hkcancor, pycantonese_data
+from benchmarks.east_asian.corpora import Utterance, hkcancor, pycantonese_data, written_cantonese
 from pnm_ray.lang.cjk.classifier import feature_keys
 from pnm_ray.lang.cjk.keys import code_points, text_of
 from pnm_ray.lang.cjk.word_list import WordList
@@ -29,10 +29,6 @@ FEWEST_CORRECTIONS = 3
 OWN_SPELLINGS = "喇呀"
 # The model also learns the library's reading of each dictionary word, so that it leaves words it has not heard alone.
 LIBRARY_WEIGHT = 0.3
-
-
-def written_text() -> str:
-    return "\n".join(json.loads((pycantonese_data() / "ctcpc/sents.json").read_text(encoding="utf-8"))) + "\n"
 
 
 def rime_words() -> list[str]:
@@ -52,7 +48,7 @@ def word_arrays(utterances: list[Utterance]) -> dict[str, np.ndarray]:
     tags = {word: found.most_common(1)[0][0] for word, found in spoken.items()}
     known = Counter({word.translate(folding): 1 for word in rime_words()})
     known.update({word: 5 * found.total() for word, found in spoken.items()})
-    counts, codes = known, code_points(written_text())
+    counts, codes = known, code_points("\n".join([*written_cantonese(), ""]))
     for _ in range(2):
         cut = WordList(word_list_arrays(counts, tags, simplified)[0]).cut(codes)
         folded, bounds = text_of(cut.folded), cut.bounds.tolist()

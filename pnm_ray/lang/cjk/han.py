@@ -12,10 +12,13 @@ from pnm_ray.lang.cjk.keys import text_of
 from pnm_ray.lang.cjk.spoken_text import BEGINS_WORD, FOREIGN, FREE, SOURCES, SpokenText
 from pnm_ray.lang.cjk.unspaced import FoundWords, UnspacedLabeller
 from pnm_ray.lang.cjk.word_list import CutText
-from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, Reading, Word
+from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, Reading, Word, one_word_each
 
 # A word's key is a string with these four values for each character, each as a code point.
 _CHARACTER, _CITED, _SPOKEN, _SOURCE, _LANES = range(5)
+# No syllable has this number.
+_BETWEEN = "\uffff"
+_BETWEEN_KEYS = _BETWEEN * _LANES
 _SOURCE_NAMES = dict(zip(map(chr, range(len(SOURCES) + 1)), (DICTIONARY, *SOURCES[1:], HOMOGRAPH), strict=True))
 
 
@@ -41,6 +44,10 @@ def word_bounds(text: SpokenText, cut: CutText, syllables: np.ndarray) -> np.nda
     return np.flatnonzero(begins)
 
 
+def _spelt_out(syllables: str, spellings: list[str]) -> str:
+    return syllables.translate(spellings).replace(" " + _BETWEEN, "\n").replace(_BETWEEN, "\n").removesuffix(" ")
+
+
 class HanLabeller(UnspacedLabeller):
     # The nearest of the language's phones to each ARPABET phone.
     english_phones: ClassVar[Mapping[str, str]]
@@ -52,7 +59,7 @@ class HanLabeller(UnspacedLabeller):
     def syllables(self, text: SpokenText) -> Syllables: ...
 
     def tidy(self, phones: str) -> str:
-        """A word's phones, after what its syllables do to one another."""
+        """Words' phones, a line for each, after what a word's syllables do to one another."""
         return phones
 
     def find_words(self, text: SpokenText) -> FoundWords:
@@ -65,18 +72,22 @@ class HanLabeller(UnspacedLabeller):
         return FoundWords(list(map(packed.__getitem__, map(slice, places, places[1:]))), bounds[:-1], bounds[1:])
 
     def read(self, keys: list[Any]) -> Sequence[Reading]:
-        names, phones, readings = self.syllable_names, self.syllable_phones, []
-        others: dict[int, str] = {}
-        for key in keys:
-            word, cited = key[_CHARACTER::_LANES], key[_CITED::_LANES]
-            if "\0" in cited or word in self.own:
-                others[len(readings)] = word
-            said = self.tidy(key[_SPOKEN::_LANES].translate(phones)[:-1])
-            source = _SOURCE_NAMES[max(key[_SOURCE::_LANES])]
-            readings.append(Reading((Word(word, said, source, (cited.translate(names)[:-1],)),)))
-        for place, reading in zip(others, self.read_tokens(list(others.values())), strict=True):
-            readings[place] = reading
+        if not keys:
+            return []
+        # The keys are read as one text, which is twice as fast.
+        joined = _BETWEEN_KEYS.join(keys)
+        words = [key[_CHARACTER::_LANES] for key in keys]
+        names = _spelt_out(joined[_CITED::_LANES], self.syllable_names).split("\n")
+        phones = self.tidy(_spelt_out(joined[_SPOKEN::_LANES], self.syllable_phones)).split("\n")
+        sources = [_SOURCE_NAMES[max(key[_SOURCE::_LANES])] for key in keys]
+        readings = one_word_each(map(Word, words, phones, sources, zip(names, strict=True)))
+        others = [at for at, key in enumerate(keys) if "\0" in key[_CITED::_LANES] or words[at] in self.own]
+        for at, reading in zip(others, self.read_tokens([words[at] for at in others]), strict=True):
+            readings[at] = reading
         return readings
+
+    def token_of(self, key: Any) -> str:
+        return key[_CHARACTER::_LANES]
 
     def borrow(self, word: EnglishWord) -> tuple[str, str]:
         phones = []

@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from pnm_ray.lang.cjk.english import EnglishWord, read_english
 from pnm_ray.lang.cjk.language import UnspacedLanguage
-from pnm_ray.lang.cjk.spoken_text import Rewriter, SpokenText
+from pnm_ray.lang.cjk.spoken_text import Rewriter, SpokenText, plain
 from pnm_ray.lang.labeller import Labeller
 from pnm_ray.lang.options import LabelOptions
+from pnm_ray.lang.punctuation import Marks, as_marks, find_marks
 from pnm_ray.lang.readings import LEXICON, Reading, Word
 from pnm_ray.lexicon.formats import numbered_entries
 from pnm_ray.lexicon.shipped import first
@@ -22,6 +23,7 @@ from pnm_ray.text.tokens import INVISIBLE, is_silent
 
 # Spaces, control characters and variation selectors.
 _BLANK = re.compile(f"[\\s\x00-\x1f\x7f{INVISIBLE}\ufe00-\ufe0f\U000e0100-\U000e01ef]*")
+_KEY_BYTES = 200
 
 
 class FoundWords(NamedTuple):
@@ -49,6 +51,10 @@ class UnspacedLabeller(Labeller):
     def borrow(self, word: EnglishWord) -> tuple[str, str]:
         """An English word's phones in this language, and its `reading`."""
 
+    @abstractmethod
+    def token_of(self, key: Any) -> str:
+        """The text that a key stands for."""
+
     def cut(self, chunk: str) -> Sequence[Cut]:
         raise NotImplementedError("unspaced text is cut a row at a time, by `split`")
 
@@ -61,6 +67,20 @@ class UnspacedLabeller(Labeller):
             return np.stack([text.starts[starts], text.ends[ends - 1]], axis=1).astype(np.int32)
 
         return Pieces(self._keys, self._keys.ids(keys), offsets, spans, texts)
+
+    def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
+        """As they were written, wide or not."""
+        positions, marks = find_marks(pieces, self.readings, chosen, self._as_marks)
+        rows, starts = pieces.texts.to_pylist(), pieces.spans()[positions, 0].tolist()
+        written = [rows[row][start] for row, start in zip(pieces.rows[positions].tolist(), starts, strict=True)]
+        found = zip(written, plain("".join(written)), marks, strict=True)
+        return Marks(positions, [one if usual == mark else mark for one, usual, mark in found])
+
+    def _as_marks(self, keys: list[Any]) -> np.ndarray:
+        return as_marks(list(map(self.token_of, keys)))
+
+    def cached_bytes(self) -> int:
+        return super().cached_bytes() + len(self._keys.keys) * _KEY_BYTES
 
     def forget(self) -> None:
         super().forget()

@@ -108,6 +108,9 @@ class JapaneseLabeller(UnspacedLabeller):
         phones = " ".join(kana_phones(kana, accent))
         return Reading((Word(word, phones, source, (kana,)),) if phones else ())
 
+    def token_of(self, key: Any) -> str:
+        return key if isinstance(key, str) else key.written
+
     def borrow(self, word: EnglishWord) -> tuple[str, str]:
         kana = "".join(map(in_katakana, word.parts))
         return " ".join(kana_phones(kana)), kana

@@ -44,9 +44,9 @@ class Korean(Language):
 
     def pronounce(self, words: list[str]) -> "Sequence[Word]":
         """A word that is not all Hangul gets no phones."""
-        from pnm_ray.lang.readings import Word
+        from pnm_ray.lang.readings import words_of
 
-        return [Word(word, phones, RULES) for word, phones in zip(words, self._reader(words), strict=True)]
+        return words_of(words, self._reader(words), RULES)
 
     def read_phones(self, word: str, written: str) -> list[str]:
         """A lexicon may also give a word's pronunciation in Hangul, which is then read by the plain rules."""

@@ -12,25 +12,27 @@ from pnm_ray.lang.cjk.english import read_english
 from pnm_ray.lang.ko.grammar import KoreanGrammar
 from pnm_ray.lang.ko.loans import in_hangul
 from pnm_ray.lang.ko.sounds import RULES, tensed
-from pnm_ray.lang.readings import LETTER, LEXICON, Reading, Word
+from pnm_ray.lang.readings import LETTER, LEXICON, Reading, Word, one_word_each
 from pnm_ray.lang.spaced import SpacedLabeller
 from pnm_ray.lang.tokens import Phrase
 from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.expansion import Expansion
 from pnm_ray.text.normaliser import Normaliser
 from pnm_ray.text.pieces import Pieces
+from pnm_ray.text.splitter import PlainWords
 from pnm_ray.text.tables import pairs
 from pnm_ray.text.tokens import TAG, is_silent
 
 _HANGUL = re.compile("[가-힣]+")
 _RUN = re.compile(r"[가-힣]+|\d+|[A-Za-zÀ-ɏ]+(?:'[a-z]+)?|[^\W\d_A-Za-z가-힣]+|.")
+_PLAIN_WORDS = PlainWords("[가-힣]+", {}, {mark: mark for mark in ".,;:?!)"})
 _TAG = re.compile(TAG)
 _CONSONANT_NAMES = pairs(
     """ㄱ=기역; ㄴ=니은; ㄷ=디귿; ㄹ=리을; ㅁ=미음; ㅂ=비읍; ㅅ=시옷; ㅇ=이응; ㅈ=지읒; ㅊ=치읓; ㅋ=키읔; ㅌ=티읕;
     ㅍ=피읖; ㅎ=히읗"""
 )
 # Tokens come in Unicode's compatibility form, in which a lone letter is a syllable's first.
-_LETTER_NAMES = {unicodedata.normalize("NFKC", letter): name for letter, name in _CONSONANT_NAMES.items()}
+_TYPED_LETTERS = {ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(ord("ㄱ"), ord("ㅣ") + 1)}
 # Dependent nouns, which are tense after a verb's ㄹ: 할 수 is 할 쑤.
 _TENSE_AFTER_VERB = re.compile(
     r"(?:수|것|줄|적|데|바|듯)(?:[가는도만은을이에]|밖에)?|거[야예지다라고죠]\w*|것[이입]\w+|겁니\w+|[건걸게]"
@@ -78,6 +80,9 @@ class KoreanLabeller(SpacedLabeller):
     def normaliser(self) -> Normaliser | None:
         return ParticleNormaliser(self.grammar)
 
+    def plain_words(self) -> PlainWords | None:
+        return None if self.own else _PLAIN_WORDS
+
     def choose(self, pieces: Pieces) -> np.ndarray:
         chosen = super().choose(pieces)
         at = np.flatnonzero(pieces.values(_are_dependent))
@@ -91,9 +96,9 @@ class KoreanLabeller(SpacedLabeller):
         own = self.own
         is_plain = [type(key) is str and _HANGUL.fullmatch(key) and not (own and self._stem(key)) for key in keys]
         plain = [key for key, wanted in zip(keys, is_plain, strict=True) if wanted]
-        words = iter(self.language.pronounce(plain))
+        words = iter(one_word_each(self.language.pronounce(plain)))
         others = iter(self._read_others([key for key, wanted in zip(keys, is_plain, strict=True) if not wanted]))
-        return [Reading((next(words),)) if wanted else next(others) for wanted in is_plain]
+        return [next(words if wanted else others) for wanted in is_plain]
 
     def _stem(self, word: str) -> str:
         """The user's word that this one is, or that it is with a particle."""
@@ -130,7 +135,8 @@ class KoreanLabeller(SpacedLabeller):
                 elif _TAG.fullmatch(token):
                     skipped.append(token)
                 else:
-                    skipped += [run for run in _RUN.findall(token) if run in spelt and spelt[run][0] is None]
+                    unread = [run for run in _RUN.findall(token) if run in spelt and spelt[run][0] is None]
+                    skipped += [run.translate(_TYPED_LETTERS) for run in unread]
                     phones = tensed(said[token].phones) if type(key) is tuple else said[token].phones
                     own_source = next((name for _, name in parts[token] if name != RULES), RULES)
                     words += [Word(word, phones, source or own_source)] if phones else []
@@ -153,8 +159,8 @@ class KoreanLabeller(SpacedLabeller):
                 found.append(("".join(map(in_hangul, english.parts)), english.source))
             elif run.isdecimal():
                 found.append((self.grammar.digits(run), "number"))
-            elif run in _LETTER_NAMES:
-                found.append((_LETTER_NAMES[run], LETTER))
+            elif name := _CONSONANT_NAMES.get(run.translate(_TYPED_LETTERS)):
+                found.append((name, LETTER))
             else:
                 found.append(("" if len(run) == 1 and is_silent(run) else None, RULES))
         return found
