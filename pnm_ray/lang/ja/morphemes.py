@@ -14,6 +14,8 @@ _FIGURES = re.compile(r"\s*([０-９]+(?:[．，][０-９]+)*|[〇一二三四�
 # Open JTalk drops spaces, and would take the numbers on both sides for one.
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)\s(?=\s*\d)")
 _KANJI = re.compile("[\u3400-\u9fff\U00020000-\U000323af々〻ゝゞヽヾⅠ-Ⅻ]")
+_UNREAD = ("記号", "フィラー")
+_FOREIGN_KANA = re.compile("ヴ|[スズシ]ィ|[テデ]ュ|[^シジチフ]ェ|[クグ]ゥ")
 _TWO_VOWELS = re.compile("(.)([アイウエオ])")
 _SEARCH_REACH = 16
 
@@ -66,12 +68,15 @@ class Analyser:
         """The library's rules of context take most of its time, so only a sentence that they may change gets them."""
         library = self._library
         features = self._jtalk.run_frontend(text, restore_unknown_katakana=True, modify_numeral_reading=True)
-        for feature in features:
-            written = feature["string"]
-            if written in self._homographs or (feature["pos"] in ("記号", "フィラー") and _KANJI.search(written)):
-                return library.run_frontend(text, use_sudachi_kanji_yomi=False, jtalk=self._jtalk)
+        if any(_KANJI.search(one["string"]) for one in features if one["pos"] in _UNREAD):
+            # It starts again, with variant kanji in their usual forms.
+            return library.run_frontend(text, use_sudachi_kanji_yomi=False, jtalk=self._jtalk)
+        if not self._homographs.isdisjoint([feature["string"] for feature in features]):
+            return library.apply_postprocessing(text, features, use_sudachi_kanji_yomi=False, jtalk=self._jtalk)
+        if _FOREIGN_KANA.search(text):
+            features = library.restore_loanword_kana(features)
         features = library.suppress_unnatural_auxiliary_u_long_vowel(library.modify_filler_accent(features))
-        return library.modify_acc_after_chaining(library.retreat_acc_nuc(library.restore_loanword_kana(features)))
+        return library.modify_acc_after_chaining(library.retreat_acc_nuc(features))
 
 
 def _place(written: str, text: str, cursor: int, previous: Morpheme | None) -> tuple[int, int]:

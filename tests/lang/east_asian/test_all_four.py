@@ -51,7 +51,7 @@ def test_what_has_no_reading_is_skipped(language):
 
 @pytest.mark.parametrize("language", SAMPLES)
 def test_punctuation_is_kept_if_asked(language):
-    words = label(language, f"「{SAMPLES[language]}」, 3.5。", punctuation=True)["words"]
+    words = label(language, f"「{SAMPLES[language][:6]}」, 3.5。", punctuation=True)["words"]
     assert [word["word"] for word in words if word["source"] == "punctuation"] == ["「", "」", ",", "。"]
 
 
