@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pnm_ray.buffers import strings_of
 from pnm_ray.lang.cjk.classifier import CHOICES, feature_keys
 from pnm_ray.lang.ko.hangul import HangulReader, joints_of, juncture_features
 from scripts.east_asian.fitting import UNTRAINED, fit, save
@@ -69,7 +70,7 @@ def train(folder: Path, is_held_out: Callable[[str], bool] = lambda word: False)
     known = {word: labels for word, found in listed.items() if (labels := explain(word, found)) is not None}
     known = {word: labels for word, labels in respelt_words().items() if not is_held_out(word)} | known
     examples = [*known.items(), *with_particles(known), *spoken_forms(folder, known, is_held_out)]
-    joints = joints_of([word for word, _ in examples])
+    joints = joints_of(strings_of([word for word, _ in examples]))
     at, allowed = HangulReader(UNTRAINED).choices(joints)
     labels = np.array([-1 if label is None else label for _, labels in examples for label in (*labels, None)])[at]
     at, allowed, labels = at[labels >= 0], allowed[labels >= 0], labels[labels >= 0]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
+from pnm_ray.buffers import strings_of
 from pnm_ray.lang.ko.hangul import joints_of, meeting_phones
 from pnm_ray.lang.ko.sounds import Juncture
 
@@ -34,7 +35,7 @@ def wikipron(folder: Path) -> dict[str, list[str]]:
 def explain(word: str, pronunciations: list[str]) -> Labels | None:
     """The junctures that give one of the pronunciations, or None if none do."""
     paths: list[tuple[Labels, str]] = [([], phones + " ") for phones in pronunciations]
-    for meeting in joints_of([word]).meetings.tolist():
+    for meeting in joints_of(strings_of([word])).meetings.tolist():
         runs = ["".join(phone + " " for phone in phones) for phones in _phones(meeting)]
         options = {run: runs.index(run) for run in runs}
         paths = [

@@ -36,7 +36,7 @@ class Korean(Language):
         return KoreanGrammar(self.locale)
 
     @cached_property
-    def _reader(self) -> "HangulReader":
+    def reader(self) -> "HangulReader":
         from pnm_ray.lang.ko.hangul import HangulReader
         from pnm_ray.lexicon.shipped import load_arrays
 
@@ -46,11 +46,11 @@ class Korean(Language):
         """A word that is not all Hangul gets no phones."""
         from pnm_ray.lang.readings import words_of
 
-        return words_of(words, self._reader(words), RULES)
+        return words_of(words, self.reader(words), RULES)
 
     def read_phones(self, word: str, written: str) -> list[str]:
         """A lexicon may also give a word's pronunciation in Hangul, which is then read by the plain rules."""
-        return self._reader([written.replace(" ", "")], plain=True)[0].split() or super().read_phones(word, written)
+        return self.reader([written.replace(" ", "")], plain=True)[0].split() or super().read_phones(word, written)
 
 
 LANGUAGES = (Korean(),)

@@ -50,6 +50,8 @@ class KoreanGrammar(EastAsianGrammar):
         # A range of dates is read with another word than one of numbers.
         self.patterns = [("~ 〜", r"(?<=[년월일시분)])[~〜](?= ?\d)|(?<=\d)[~〜](?=\d+[년월일])", self.since)]
         super().__init__(locale)
+        # An address is one token here, and trying a pattern at every full stop would be slow.
+        self.patterns = [pattern for pattern in self.patterns if pattern[0] != "."]
 
     def own_rules(self) -> list[Rule]:
         after = r"(?:[~〜-]\d\d?)? ?"
@@ -58,7 +60,10 @@ class KoreanGrammar(EastAsianGrammar):
             (r"(?<![\d.])0\d(?=[일분초])", saying(lambda match: self.cardinal(int(match[0])))),
             (r"(?<![\d.])1(?= ?번?째)", saying(lambda match: "첫")),
             (r"(?<![\d.])[2-4](?=째)", saying(lambda match: self.cardinal(int(match[0]), "native"))),
-            (rf"(?<!제)(?<!제 ){WHOLE}(?={after}(?:(?P<always>{_ALWAYS_NATIVE})|{_NATIVE_IF_SMALL}))", self._counting),
+            (
+                rf"(?<!\b제)(?<!\b제 ){WHOLE}(?={after}(?:(?P<always>{_ALWAYS_NATIVE})|{_NATIVE_IF_SMALL}))",
+                self._counting,
+            ),
             # 1만 is 만, and 1천 is 천.
             (r"(?<![\d.])1(?=[만천백])([만천백])", saying(lambda match: match[1])),
             (rf"{NUMBER}(?=[가-힣])", saying(lambda match: self.amount(amount_of(match)))),

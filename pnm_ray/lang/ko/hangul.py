@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from pnm_ray.buffers import string_array, string_parts
+from pnm_ray.buffers import string_array, string_parts, strings_of
 from pnm_ray.lang.cjk.classifier import CHOICES, ContextClassifier, Feature
 from pnm_ray.lang.cjk.keys import code_points
 from pnm_ray.lang.ko.sounds import CODAS, ONSETS, START, VOWELS, Juncture, final_phones, juncture_phones
@@ -16,14 +17,14 @@ _ALL_HANGUL = re.compile("[가-힣]*")
 _FIRST_SYLLABLE = ord("가")
 # A syllable's number is its opening (onset and vowel) times this, plus its coda.
 _CODA_COUNT = len(CODAS) - 1
-# The opening of the newline that ends a word.
+# The opening of the mark that ends a word.
 _END = len(ONSETS) * len(VOWELS)
 # Added to the plain juncture's score. The model has memorised its words, and is too bold with new ones.
 _PLAIN_BONUS = 10
 
 
 class Joints(NamedTuple):
-    """Words end to end, each closed by a newline. The arrays have a value for each character."""
+    """Words end to end, each closed by an end mark. The arrays have a value for each character."""
 
     syllables: np.ndarray
     # The previous syllable's coda and this one's opening, as one number.
@@ -32,13 +33,17 @@ class Joints(NamedTuple):
     bounds: np.ndarray
 
 
-def joints_of(words: Sequence[str]) -> Joints:
-    codes = code_points("\n".join(words) + "\n").astype(np.int32)
-    is_end = codes == ord("\n")
-    syllables = np.where(is_end, _END * _CODA_COUNT, codes - _FIRST_SYLLABLE)
-    openings, codas = np.divmod(syllables, _CODA_COUNT)
-    codas[is_end] = CODAS.index(START)
-    return Joints(syllables, np.roll(codas, 1) * (_END + 1) + openings, np.append(0, np.flatnonzero(is_end) + 1))
+def joints_of(words: pa.Array) -> Joints:
+    offsets, data = string_parts(words)
+    # A syllable has three bytes.
+    starts = offsets // 3
+    codes = code_points(data.tobytes().decode()).astype(np.int32)
+    syllables = np.insert(codes - _FIRST_SYLLABLE, starts[1:], _END * _CODA_COUNT)
+    bounds = starts + np.arange(len(starts))
+    openings = syllables // _CODA_COUNT
+    codas = syllables - openings * _CODA_COUNT
+    codas[bounds[1:] - 1] = CODAS.index(START)
+    return Joints(syllables, np.roll(codas, 1) * (_END + 1) + openings, bounds)
 
 
 def meeting_phones(meeting: int) -> list[list[str]]:
@@ -53,7 +58,7 @@ def meeting_phones(meeting: int) -> list[list[str]]:
 def juncture_features(joints: Joints, at: np.ndarray) -> list[Feature]:
     word = np.repeat(np.arange(len(joints.bounds) - 1), np.diff(joints.bounds))[at]
     start, end = joints.bounds[word], joints.bounds[word + 1] - 1
-    # Beyond its word, every neighbour is the newline.
+    # Beyond its word, every neighbour is the end mark.
     third, second, before, this, after, next_but_one = (
         joints.syllables[np.clip(at + shift, start - 1, end)].astype(np.int64) for shift in range(-3, 3)
     )
@@ -106,10 +111,12 @@ class HangulReader:
 
     def __call__(self, words: Sequence[str], plain: bool = False) -> list[str]:
         """Each word's phones, or none unless it is all Hangul syllables. `plain` reads it by its spelling alone."""
-        if not words:
-            return []
         if not _ALL_HANGUL.fullmatch("".join(words)):
             words = [word if _ALL_HANGUL.fullmatch(word) else "" for word in words]
+        return [phones[:-1] for phones in self.runs(strings_of(words), plain).to_pylist()]
+
+    def runs(self, words: pa.Array, plain: bool = False) -> pa.Array:
+        """The phones of words that are all Hangul syllables, with a space after each phone."""
         joints = joints_of(words)
         at, allowed = self.choices(joints)
         runs = self._first_runs[joints.meetings]
@@ -118,4 +125,4 @@ class HangulReader:
             scores[:, Juncture.PLAIN] += _PLAIN_BONUS
             runs[at] += scores.argmax(axis=1)
         offsets, data = string_parts(self._runs.take(runs))
-        return [phones[:-1] for phones in string_array(offsets[joints.bounds], data).to_pylist()]
+        return string_array(offsets[joints.bounds], data)

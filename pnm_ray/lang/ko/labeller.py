@@ -7,25 +7,30 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from pnm_ray.lang.cjk.english import read_english
+from pnm_ray.lang.ko import Korean
+from pnm_ray.lang.ko.bulk import label_in_bulk
+from pnm_ray.lang.ko.context import HANGUL, ParticleNormaliser, are_dependent, end_in_l
 from pnm_ray.lang.ko.grammar import KoreanGrammar
 from pnm_ray.lang.ko.loans import in_hangul
 from pnm_ray.lang.ko.sounds import RULES, tensed
+from pnm_ray.lang.labeller import MAX_ROW_BYTES
 from pnm_ray.lang.readings import LETTER, LEXICON, Reading, Word, one_word_each
 from pnm_ray.lang.spaced import SpacedLabeller
 from pnm_ray.lang.tokens import Phrase
 from pnm_ray.lexicon.shipped import first
-from pnm_ray.text.expansion import Expansion
 from pnm_ray.text.normaliser import Normaliser
-from pnm_ray.text.pieces import Pieces
+from pnm_ray.text.pieces import Cut, Pieces
 from pnm_ray.text.splitter import PlainWords
 from pnm_ray.text.tables import pairs
-from pnm_ray.text.tokens import TAG, is_silent
+from pnm_ray.text.tokens import ADDRESS, TAG, is_silent
 
-_HANGUL = re.compile("[가-힣]+")
 _RUN = re.compile(r"[가-힣]+|\d+|[A-Za-zÀ-ɏ]+(?:'[a-z]+)?|[^\W\d_A-Za-z가-힣]+|.")
 _PLAIN_WORDS = PlainWords("[가-힣]+", {}, {mark: mark for mark in ".,;:?!)"})
+_COUNTED = re.compile(r"([0-9]{1,15}[가-힣]+)([.,]?)\s*")
+_FEWEST_BULK_BYTES = 10_000
 _TAG = re.compile(TAG)
 _CONSONANT_NAMES = pairs(
     """ㄱ=기역; ㄴ=니은; ㄷ=디귿; ㄹ=리을; ㅁ=미음; ㅂ=비읍; ㅅ=시옷; ㅇ=이응; ㅈ=지읒; ㅊ=치읓; ㅋ=키읔; ㅌ=티읕;
@@ -33,60 +38,43 @@ _CONSONANT_NAMES = pairs(
 )
 # Tokens come in Unicode's compatibility form, in which a lone letter is a syllable's first.
 _TYPED_LETTERS = {ord(unicodedata.normalize("NFKC", chr(code))): code for code in range(ord("ㄱ"), ord("ㅣ") + 1)}
-# Dependent nouns, which are tense after a verb's ㄹ: 할 수 is 할 쑤.
-_TENSE_AFTER_VERB = re.compile(
-    r"(?:수|것|줄|적|데|바|듯)(?:[가는도만은을이에]|밖에)?|거[야예지다라고죠]\w*|것[이입]\w+|겁니\w+|[건걸게]"
-)
-# An object's particle is far commoner than a verb's 을, and 를 is nothing else.
-_ENDS_VERB = re.compile(r".*[^를들](?<!서울)(?<!오늘)(?<!내일)(?<!정말)")
-# Every syllable whose coda is ㄹ.
-_WITH_L = frozenset(map(chr, range(ord("갈"), ord("힣"), 28)))
-# After a vowel, and after a consonant.
-_AGREEING_PARTICLES = ("가", "이"), ("는", "은"), ("를", "을"), ("와", "과")
 _PARTICLE = re.compile(
     "들?(?:[이가은는을를와과의도만에로]|으로|에서|에게|한테|부터|까지|보다|처럼|이다|입니다|이[고나라며])?"
 )
 
 
-class ParticleNormaliser(Normaliser):
-    """The Hangul that follows a number is said in one word with it, so that their sounds link: 1일에 is 이리레."""
-
-    grammar: KoreanGrammar
-
-    def expand(self, token: str, text: str, start: int) -> Expansion | None:
-        found = super().expand(token, text, start)
-        if not found:
-            return None
-        # The minus sign has a reading of its own.
-        if found.start < start and found.words.startswith(self.grammar.minus):
-            found = found._replace(start=start, words=found.words.removeprefix(self.grammar.minus))
-        following = _HANGUL.match(text, found.end)
-        if not following:
-            return found
-        words, particle = found.words.rstrip(), following[0]
-        # A fraction ends with another numeral than it is written with, and its particle agrees: 4/7이 is 칠분의 사가.
-        if self.grammar.parts_of in words:
-            forms = next((forms for forms in _AGREEING_PARTICLES if particle in forms), (particle, particle))
-            particle = forms[(ord(words[-1]) - ord("가")) % 28 > 0]
-        return found._replace(end=following.end(), words=words + particle)
-
-
 class KoreanLabeller(SpacedLabeller):
     """A key may also be `(token, 1)`, for a word that begins with a tense consonant."""
 
+    language: Korean
     grammar: KoreanGrammar
 
     @cached_property
-    def normaliser(self) -> Normaliser | None:
+    def normaliser(self) -> Normaliser:
         return ParticleNormaliser(self.grammar)
+
+    def __call__(self, texts: pa.Array, word_fields: Sequence[str] | None = None) -> pa.Table:
+        options, label = self.options, super().__call__
+        is_bare = options.format in ("plain", "ipa") and not (options.words or options.punctuation or self.own)
+        if not is_bare or not _FEWEST_BULK_BYTES < texts.nbytes < MAX_ROW_BYTES:
+            return label(texts, word_fields)
+        return label_in_bulk(texts, self.language.reader, self.language.notation(options), label)
+
+    def cut(self, chunk: str) -> Sequence[Cut]:
+        """A number with its counter is one token if nothing else can change its reading, so it is read only once."""
+        counted = _COUNTED.fullmatch(chunk)
+        if not counted:
+            return super().cut(chunk)
+        end = counted.end(1)
+        return [(counted[1], 0, end), *[(mark, at, at + 1) for at, mark in enumerate(counted[2], end)]]
 
     def plain_words(self) -> PlainWords | None:
         return None if self.own else _PLAIN_WORDS
 
     def choose(self, pieces: Pieces) -> np.ndarray:
         chosen = super().choose(pieces)
-        at = np.flatnonzero(pieces.values(_are_dependent))
-        at = at[pieces.vocabulary.column(_end_in_l)[pieces.window(at, [-1])[0]]]
+        at = np.flatnonzero(pieces.values(are_dependent))
+        at = at[pieces.vocabulary.column(end_in_l)[pieces.window(at, [-1])[0]]]
         # One that is part of a number has another reading already.
         at = at[chosen[at] == pieces.vocabulary.column(self.readings.ids)[pieces.ids[at]]]
         chosen[at] = self.vary(pieces, at, np.ones(len(at), int))
@@ -94,7 +82,7 @@ class KoreanLabeller(SpacedLabeller):
 
     def read(self, keys: list[Any]) -> Sequence[Reading]:
         own = self.own
-        is_plain = [type(key) is str and _HANGUL.fullmatch(key) and not (own and self._stem(key)) for key in keys]
+        is_plain = [type(key) is str and HANGUL.fullmatch(key) and not (own and self._stem(key)) for key in keys]
         plain = [key for key, wanted in zip(keys, is_plain, strict=True) if wanted]
         words = iter(one_word_each(self.language.pronounce(plain)))
         others = iter(self._read_others([key for key, wanted in zip(keys, is_plain, strict=True) if not wanted]))
@@ -110,7 +98,7 @@ class KoreanLabeller(SpacedLabeller):
         phones = first(self.own[stem]).split()
         if not particle:
             return " ".join(phones)
-        last = stem[-1] if _HANGUL.match(stem[-1]) else "아"
+        last = stem[-1] if HANGUL.match(stem[-1]) else "아"
         alone, joined = (word.phones.split() for word in self.language.pronounce([last, last + particle]))
         if phones[-1] == alone[-1]:
             return " ".join(phones[:-1] + joined[len(alone) - 1 :])
@@ -119,7 +107,7 @@ class KoreanLabeller(SpacedLabeller):
     def _read_others(self, keys: list[Any]) -> list[Reading]:
         phrases = list(map(self._phrase, keys))
         tokens = list({token: None for phrase in phrases for token in phrase.words.split()})
-        runs = list({run: None for token in tokens for run in _RUN.findall(token) if not _HANGUL.match(run)})
+        runs = list({run: None for token in tokens for run in _RUN.findall(token) if not HANGUL.match(run)})
         spelt = dict(zip(runs, self._in_hangul(runs), strict=True))
         parts = {token: [spelt.get(run, (run, RULES)) for run in _RUN.findall(token)] for token in tokens}
         hangul = ["".join([text or "" for text, _ in found]).replace(" ", "") for found in parts.values()]
@@ -149,6 +137,14 @@ class KoreanLabeller(SpacedLabeller):
         token = key if isinstance(key, str) else key[0]
         if token in self.grammar.symbols and token not in self.own:
             return Phrase(self.grammar.symbols[token], "symbol")
+        if token[0].isdecimal() and not self._stem(token):
+            found = self.normaliser.expand(re.findall(r"\d+", token)[0], token, 0)
+            if found and found.end == len(token):
+                return Phrase(found.words, found.source)
+        if "." in token and re.fullmatch(ADDRESS, token):
+            return Phrase(
+                re.sub(r"^https?://|/", " ", token).replace(".", f" {self.grammar.dot} ").replace("@", " 앳 "), ""
+            )
         return Phrase(token, "")
 
     def _in_hangul(self, runs: list[str]) -> list[tuple[str | None, str]]:
@@ -164,11 +160,3 @@ class KoreanLabeller(SpacedLabeller):
             else:
                 found.append(("" if len(run) == 1 and is_silent(run) else None, RULES))
         return found
-
-
-def _are_dependent(tokens: list[str]) -> list[bool]:
-    return [token[:1] in "수것줄적데바듯거겁건걸게" and bool(_TENSE_AFTER_VERB.fullmatch(token)) for token in tokens]
-
-
-def _end_in_l(tokens: list[str]) -> list[bool]:
-    return [token[-1:] in _WITH_L and bool(_ENDS_VERB.fullmatch(token)) for token in tokens]

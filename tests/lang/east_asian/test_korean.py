@@ -1,6 +1,10 @@
+import random
+
+import pyarrow as pa
 import pytest
 
 from pnm_ray.lang import registry
+from pnm_ray.lang.options import LabelOptions
 from tests.lang.east_asian.labelling import label, spoken
 
 
@@ -32,6 +36,8 @@ def test_a_dependent_noun_is_tense_after_a_verb():
     ("text", "words"),
     [
         ("사과 3개와 3개월", "사과세개와삼개월"),
+        ("문제 3개와 제3장", "문제세개와제삼장"),
+        ("naver.com", "naver닷com"),
         ("20살", "스무살"),
         ("1번째", "첫번째"),
         ("3시 10분", "세시십분"),
@@ -63,3 +69,22 @@ def test_a_users_word_takes_particles(tmp_path):
 def test_hanja_are_skipped_and_their_particle_is_read():
     row = label("ko", "美國이")
     assert (row["phonemes"], row["skipped"]) == ("i", ["美國"])
+
+
+@pytest.mark.parametrize("silence", [True, False])
+def test_the_bulk_path_gives_what_words_do(silence):
+    draw = random.Random(0)
+    parts = [
+        *"할 수 것 갈 제 문제 개 월 학교에 여권을 3 12 2024 $ kg TV 美 😀".split(),
+        *" " * 14,
+        *"~.,-+()'“\t\u00a0",
+    ]
+    texts = pa.array([None, *("".join(draw.choices(parts, k=draw.randrange(10))) for _ in range(4000))])[1:]
+    bulk, by_word = (
+        registry.find("ko").labeller(LabelOptions(words=words, silence=silence)) for words in (False, True)
+    )
+    found, wanted = bulk(texts).to_pylist(), by_word(texts).drop_columns("words").to_pylist()
+    assert [
+        (text, one) for text, one, other in zip(texts.to_pylist(), found, wanted, strict=True) if one != other
+    ] == []
+    assert bulk.take_counts() == by_word.take_counts()
