@@ -17,7 +17,9 @@ from pnm_ray.phones import Notation
 from pnm_ray.task import ERROR
 from pnm_ray.text.arrays import offsets_of
 
-_MARKS = ".,!?\"'“”‘’"
+_MARKS = ".,:;!?()\"'“”‘’…"
+# A chunk that may bear on a plain one after it, or before it: a number, a range's mark, or more white space.
+_REACHES_ON, _REACHES_BACK = r"(?:^|[\pN\pZ\pC])$", r"^(?:$|[~〜\pZ\pC])"
 _IS_DEPENDENT = np.isin(np.arange(0x10000), list(map(ord, DEPENDENT_STARTS)))
 _ENDS_IN_L = np.isin(np.arange(0x10000), list(map(ord, WITH_L)))
 
@@ -60,15 +62,17 @@ def label_in_bulk(
 def _links(distinct: pa.Array, is_plain: np.ndarray, chunks: np.ndarray) -> np.ndarray:
     """Whether the reading of each chunk and that of the next may depend on one another."""
     offsets, data = string_parts(distinct)
-    is_empty = offsets[1:] == offsets[:-1]
-    first, last = _syllables_at(data, offsets[:-1]) * ~is_empty, _syllables_at(data, offsets[1:] - 3) * ~is_empty
-    is_other = ~is_plain
-    first_byte = np.append(data, 0)[offsets[:-1]] * ~is_empty
-    starts_with_digit = (first_byte >= ord("0")) & (first_byte <= ord("9"))
+    is_filled = offsets[1:] > offsets[:-1]
+    first, last = _syllables_at(data, offsets[:-1]) * is_filled, _syllables_at(data, offsets[1:] - 3) * is_filled
+    is_other, always = ~is_plain, np.ones_like(is_plain)
+    others = np.flatnonzero(is_other)
+    reaches_on, reaches_back = np.zeros((2, len(is_plain)), bool)
+    for reaches, pattern in (reaches_on, _REACHES_ON), (reaches_back, _REACHES_BACK):
+        reaches[others] = _truths(pc.match_substring_regex(distinct.take(int_array(others)), pattern))
     # A bit for each reason, set in a chunk that may be its left side and in one that may be its right side.
     reasons = [
-        (is_other & (last == 0), np.ones_like(is_other)),
-        (np.ones_like(is_other), is_other & ~starts_with_digit & (first == 0)),
+        (reaches_on, always),
+        (always, reaches_back),
         (is_other | (last == ord("제")), is_other),
         (is_other | _ENDS_IN_L[last], _IS_DEPENDENT[first]),
     ]
