@@ -4,7 +4,9 @@ Usage: python -m benchmarks.align_hmm_long [--manifest M] [--model FOLDER] [--mu
 """
 
 import argparse
+import gzip
 import json
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,6 +78,11 @@ def main() -> None:
         words = " ".join(row["text"] for row in others).split()[first : first + count]
         return [(np.zeros(0, np.float32), [(word, np.nan, np.nan) for word in words])]
 
+    def book(first: int, count: int) -> list[Part]:
+        with gzip.open(data_dir() / "english/dolly.txt.gz", "rt", encoding="utf-8") as lines:
+            words = re.findall(r"\b[A-Za-z]+\b", lines.read(1_000_000))[first : first + count]
+        return [(np.zeros(0, np.float32), [(word, np.nan, np.nan) for word in words])]
+
     played, talk = aside(tune, 2), aside(np.concatenate(voices[:40]), 3)
     cases = {
         "15 minutes": speech(15),
@@ -88,6 +95,7 @@ def main() -> None:
         + speech(2)
         + unsaid(99, 600)
         + speech(3),
+        "15 minutes against 100,000 words": book(0, 60_000) + speech(15) + book(60_000, 37_500),
         "one sentence inside 8 minutes of other audio": talk + played + clips[1:2] + talk,
     }
     print_table(

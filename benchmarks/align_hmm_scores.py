@@ -1,87 +1,83 @@
-"""How well `score` tells right transcripts from wrong ones.
+"""How well `score` tells right transcripts from wrong ones, on speakers and in rooms that no model was fitted to.
 
-Usage: python -m benchmarks.align_hmm_scores [--manifest M] [--model FOLDER]
+Usage: python -m benchmarks.align_hmm_scores [--model FOLDER]
 """
 
 import argparse
-from collections.abc import Callable
-from pathlib import Path
+from collections import defaultdict
+from functools import cache
 from random import Random
 
 import numpy as np
 
-from benchmarks.align_hmm_measures import babble, read_rows, samples_of
+from benchmarks.align_hmm_measures import TEST, is_held_out_room, read_rows, samples_of, split_of
 from benchmarks.harness import data_dir, print_table
 from pnm_ray.alignment.hmm.engine import HmmAligner
+from pnm_ray.alignment.records import LOW_SCORE, Alignment
 from pnm_ray.errors import RowError
+from pnm_ray.lang import registry
+from pnm_ray.training.aligner.backgrounds import from_direct_sound, reverberate
 
-THRESHOLD = 0.5
+HEADINGS = ["speech", "clips", "words untimed", "right ones pass", "in a room", "AUC: swapped", "one word", "its own"]
 
 
-def auc(right: list[float], wrong: list[float]) -> float:
+def auc(right: list[float], wrong: list[float]) -> str:
     """The chance that a right one scores above a wrong one."""
-    return float(np.sign(np.subtract.outer(right, wrong)).mean() + 1) / 2
+    return f"{(np.sign(np.subtract.outer(right, wrong)).mean() + 1) / 2:.3f}"
 
 
-def faults(texts: list[list[str]], random: Random) -> dict[str, Callable[[list[str]], list[str]]]:
-    vocabulary = [word for words in texts for word in words]
-
-    def replaced(words: list[str], count: int) -> list[str]:
-        places = random.sample(range(len(words)), max(1, count))
-        return [
-            random.choice([w for w in vocabulary if w != word]) if n in places else word for n, word in enumerate(words)
-        ]
-
-    def spliced(words: list[str], removed: int, added: int) -> list[str]:
-        at = random.randrange(len(words) - removed + 1)
-        return words[:at] + random.sample(vocabulary, added) + words[at + removed :]
-
+def corpora() -> dict[str, list[dict]]:
+    speech = data_dir() / "speech"
+    volunteers, learners = (
+        [row for row in read_rows(speech / name) if split_of(row) == TEST and registry.named(row["language"])]
+        for name in ("common_voice.jsonl", "speechocean.jsonl")
+    )
     return {
-        "another clip's text, of like length": lambda words: min(
-            (other for other in texts if other != words), key=lambda other: abs(len(other) - len(words))
-        ),
-        "half the words replaced": lambda words: replaced(words, len(words) // 2),
-        "a fifth of the words replaced": lambda words: replaced(words, round(len(words) / 5)),
-        "one word replaced": lambda words: replaced(words, 1),
-        "a third of the text left out": lambda words: spliced(words, -(-len(words) // 3), 0),
-        "three words added": lambda words: spliced(words, 0, 3),
+        "Common Voice, English": [row for row in volunteers if row["language"] == "en"],
+        "Common Voice, other languages": [row for row in volunteers if row["language"] != "en"],
+        "learners": learners,
+        "LibriSpeech test-other": [row | {"language": "en"} for row in read_rows(speech / "librispeech_test.jsonl")],
     }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--manifest", type=Path)
     parser.add_argument("--model")
-    options = parser.parse_args()
-    rows = read_rows(options.manifest or data_dir() / "speech/librispeech_test.jsonl")
-    aligner, clips, texts = HmmAligner(options.model), [*map(samples_of, rows)], [row["text"].split() for row in rows]
+    model, random = parser.parse_args().model, Random(0)
+    aligner = cache(lambda language: HmmAligner(model, language=registry.find(language)))
+    rooms = read_rows(data_dir() / "speech/rooms.jsonl")
+    rooms = [from_direct_sound(samples_of(room)) for number, room in enumerate(rooms) if is_held_out_room(number)]
 
-    def scored(words: list[str], samples: np.ndarray) -> tuple[float, list]:
+    def aligned(row: dict, text: str, samples: np.ndarray) -> Alignment:
         try:
-            found = aligner.align(" ".join(words), [samples])
+            return aligner(row["language"]).align(text, [samples])
         except RowError:
-            return 0.0, []
-        return found.score, found.words
+            return Alignment([], [], 0.0)
 
-    def line(name: str, results: list[tuple[float, list]], separation: object = "") -> tuple:
-        scores, timed = [score for score, _ in results], [w.start is not None for _, words in results for w in words]
-        kept = np.mean(np.array(scores) >= THRESHOLD)
-        return name, f"{np.median(scores):.2f}", f"{kept:.0%}", separation, f"{np.mean(timed):.1%}"
+    def measure(rows: list[dict]) -> tuple[object, ...]:
+        clips = [*map(samples_of, rows)]
+        right = [aligned(row, row["text"], clip) for row, clip in zip(rows, clips, strict=True)]
+        texts, words, scores = defaultdict(list), defaultdict(list), defaultdict(list)
+        for row, found in zip(rows, right, strict=True):
+            texts[row["language"]].append(row["text"])
+            words[row["language"]] += [word.word for word in found.words]
+        for row, clip, found in zip(rows, clips, right, strict=True):
+            text, language = row["text"], row["language"]
+            scores["room"].append(aligned(row, text, reverberate(clip, random.choice(rooms))).score)
+            if others := [other for other in texts[language] if other != text]:
+                scores["swapped"].append(aligned(row, random.choice(others), clip).score)
+            for old in random.choices(found.words, k=3 if found.words else 0):
+                new = random.choice([word for word in words[language] if word.lower() != old.word.lower()])
+                spoilt = aligned(row, text[: old.text_start] + new + text[old.text_end :], clip)
+                scores["one"].append(spoilt.score)
+                scores["own"] += [word.score for word in spoilt.words if word.text_start == old.text_start]
+        own, every = [found.score for found in right], [word for found in right for word in found.words]
+        passing = (f"{np.mean(np.array(part) >= LOW_SCORE):.0%}" for part in (own, scores["room"]))
+        untimed = f"{sum(word.start is None for word in every)} of {len(every):,}"
+        by_word = auc([word.score for word in every], scores["own"])
+        return len(rows), untimed, *passing, auc(own, scores["swapped"]), auc(own, scores["one"]), by_word
 
-    rng = np.random.default_rng(0)
-    right = [*map(scored, texts, clips)]
-    noisy = [scored(words, babble(clips, clip, 10, rng)) for words, clip in zip(texts, clips, strict=True)]
-    table, word_scores = [line("right", right), line("right, in 10 dB babble", noisy)], {True: [], False: []}
-    for name, spoil in faults(texts, Random(0)).items():
-        wrong = [*map(scored, map(spoil, texts), clips)]
-        table.append(line(name, wrong, f"{auc([s for s, _ in right], [s for s, _ in wrong]):.3f}"))
-        for words, (_, found) in zip(texts, wrong, strict=True) if name == "one word replaced" else ():
-            for word, ours in zip(words, found, strict=False):
-                word_scores[word == ours.word].append(ours.score)
-    print_table(["transcript", "median score", f"at least {THRESHOLD}", "AUC against right", "words timed"], table)
-    print(
-        f"A word's score finds the one replaced word with an AUC of {auc(word_scores[True], word_scores[False]):.3f}."
-    )
+    print_table(HEADINGS, ((name, *measure(rows)) for name, rows in corpora().items()))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from benchmarks.align_hmm_measures import read_rows, samples_of
 from pnm_ray.alignment.hmm import confidence
 from pnm_ray.alignment.hmm.features import mel_amplitudes
 from pnm_ray.alignment.hmm.model import AcousticModel
+from pnm_ray.alignment.hmm.perceptron import DATA, Perceptron
 from pnm_ray.alignment.hmm.reader import GraphBuilder, TranscriptReader, sounds_of
 from pnm_ray.alignment.hmm.search import search
 from pnm_ray.alignment.hmm.states import FILLER
@@ -25,8 +26,9 @@ from pnm_ray.alignment.hmm.transcript import Said
 from pnm_ray.errors import RowError
 from pnm_ray.lang import registry
 from pnm_ray.training.aligner.backgrounds import mixed, reverberate, varied_room
+from pnm_ray.training.aligner.perceptron import fit_perceptron
 
-HIDDEN, STEPS, BATCH = 48, 2500, 512
+STEPS, BATCH = 2500, 512
 # The share of right transcripts that are to score 0.5 or more.
 PASSING = 0.95
 RIGHT, WRONG, UNTAUGHT = 1.0, 0.0, -1.0
@@ -93,30 +95,17 @@ def trials(model: AcousticModel, rows: list[dict], noises: list, rooms: list) ->
                     yield Trial(text is texts[0], evidence, np.array([label for _, label in text], np.float32)[words])
 
 
-def fit(found: list[Trial]) -> list[np.ndarray]:
+def fit(found: list[Trial]) -> Perceptron:
     evidence, labels = (np.concatenate(part) for part in list(zip(*found, strict=True))[1:])
-    evidence, labels = evidence[labels != UNTAUGHT], torch.from_numpy(labels[labels != UNTAUGHT])
-    mean, spread = evidence.mean(axis=0), evidence.std(axis=0) + 1e-3
-    inputs = torch.from_numpy((evidence - mean) / spread)
-    torch.manual_seed(0)
-    hidden, output = torch.nn.Linear(len(mean), HIDDEN), torch.nn.Linear(HIDDEN, 1)
-    network = torch.nn.Sequential(hidden, torch.nn.ReLU(), torch.nn.Dropout(0.1), output)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
-    for step in range(STEPS):
-        optimiser.param_groups[0]["lr"] = 0.01 * (1 - step / STEPS)
-        batch = torch.randint(len(inputs), (BATCH,))
-        optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(network(inputs[batch])[:, 0], labels[batch]).backward()
-        optimiser.step()
-    weights, bias, last, last_bias = (weight.detach().numpy() for weight in network.parameters())
-    return [(weights / spread).T, bias - weights @ (mean / spread), last[0], last_bias[0]]
+    taught, loss = labels != UNTAUGHT, torch.nn.functional.binary_cross_entropy_with_logits
+    return fit_perceptron(evidence[taught], labels[taught], loss, STEPS, BATCH)
 
 
-def calibrated(layers: list[np.ndarray], found: list[Trial]) -> list[np.ndarray]:
+def calibrated(network: Perceptron, found: list[Trial]) -> Perceptron:
     """With the lowest last bias that lets `PASSING` of the right transcripts pass."""
     right = [trial.evidence for trial in found if trial.is_right]
     for shift in np.arange(-2, 6, 0.1, dtype=np.float32):
-        shifted = [*layers[:-1], layers[-1] + shift]
+        shifted = network._replace(output_bias=network.output_bias + shift)
         if np.mean([confidence.row_score(confidence.weigh(words, shifted)) >= 0.5 for words in right]) >= PASSING:
             break
     return shifted
@@ -125,7 +114,7 @@ def calibrated(layers: list[np.ndarray], found: list[Trial]) -> list[np.ndarray]
 def main(model: Path, *manifests: Path) -> None:
     rows, *backgrounds = map(read_rows, manifests)
     found = list(trials(AcousticModel.load(model), rows, *([*map(samples_of, part)] for part in backgrounds)))
-    np.savez(confidence.WEIGHTS_FILE, *calibrated(fit(found), found))
+    np.savez(DATA / confidence.WEIGHTS, **calibrated(fit(found), found)._asdict())
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import pnm_ray
+from benchmarks.align_hmm_measures import read_rows, samples_of
 from pnm_ray.alignment.hmm.articulation import describe, sound_of
 from pnm_ray.alignment.hmm.engine import HmmAligner
 from pnm_ray.errors import RowError
@@ -135,8 +136,6 @@ def test_every_phone_of_every_language_has_features():
 
 
 def test_a_chapter_is_found_in_its_book(aligner, data_dir):
-    from benchmarks.align_hmm_measures import read_rows, samples_of
-
     rows = read_rows(data_dir / "speech/librispeech_test.jsonl")[:20]
     with gzip.open(data_dir / "english/dolly.txt.gz", "rt") as lines:
         others = [word for word in lines.read(200_000).split() if word.isalpha()]

@@ -2,34 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from pnm_ray.alignment.hmm import confidence
-from pnm_ray.alignment.hmm.features import FRAME_RATE
 from pnm_ray.alignment.hmm.gaps import find_gaps, frame_kinds
-from pnm_ray.alignment.hmm.offsets import Offsets
-from pnm_ray.alignment.hmm.search import Visits, edges_of
-from pnm_ray.alignment.hmm.states import STATES_PER_PHONE
+from pnm_ray.alignment.hmm.search import Visits
 from pnm_ray.alignment.hmm.tags import cover_sounds
+from pnm_ray.alignment.hmm.timing import Recording, phone_times
 from pnm_ray.alignment.hmm.transcript import Said, Transcript
 from pnm_ray.alignment.records import SPEECH, Alignment, Gap, Phone, Word
-
-
-class Recording(NamedTuple):
-    costs: np.ndarray
-    # Each frame's amplitude.
-    levels: np.ndarray
-    seconds: float
-    offsets: Offsets
-
-
-def _phone_times(visits: Visits, recording: Recording, duration: float) -> tuple[list[float], list[float]]:
-    """Starts and ends, to the millisecond."""
-    edges = recording.offsets.moved(edges_of(recording.costs, visits), visits)
-    times, firsts = np.append((edges[:-1] / FRAME_RATE).round(3), duration), visits.phone_starts()
-    return times[firsts].tolist(), times[firsts + STATES_PER_PHONE].tolist()
 
 
 def _written_words(transcript: Transcript, spoken: list[Said], scores: np.ndarray) -> dict[int, Word]:
@@ -61,7 +43,7 @@ def assemble(
 ) -> Alignment:
     """`spoken` is the reading that `visits` go through, and `name` gives a phone as the output shows it."""
     duration, firsts = math.floor(recording.seconds * 1000) / 1000, visits.phone_starts()
-    starts, ends = _phone_times(visits, recording, duration)
+    starts, ends = phone_times(visits, recording, duration)
     phone_words = visits.words[firsts]
     scores = confidence.word_scores(recording.costs, visits, len(spoken))
 
@@ -76,7 +58,7 @@ def assemble(
         by_owner[owner] = Word(written.word, start, ends[len(symbols) - 1], *written[3:])
 
     words, timed = list(by_owner.values()), [by_owner[owner] for owner in dict.fromkeys(owners)]
-    kinds = frame_kinds(recording.costs, recording.levels, visits)
+    kinds = frame_kinds(recording.costs, recording.amplitudes, visits)
     # Phones without word breaks are one word, whose pauses are still worth knowing.
     spans = zip(starts, ends, strict=True) if transcript.exact else [(word.start, word.end) for word in timed]
     gaps = find_gaps(kinds, list(spans), duration)

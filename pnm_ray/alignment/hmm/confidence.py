@@ -4,16 +4,14 @@ A small network weighs each word's evidence beside that of the words around it. 
 every word fit less well, does not count against any of them.
 """
 
-from functools import cache
-from pathlib import Path
-
 import numpy as np
 
+from pnm_ray.alignment.hmm.perceptron import Perceptron
 from pnm_ray.alignment.hmm.search import Visits
 from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, NAT, PAUSE, STATES_PER_PHONE
 from pnm_ray.kernels import compiled
 
-WEIGHTS_FILE = Path(__file__).parent / "data" / "confidence.npz"
+WEIGHTS = "confidence.npz"
 # A passage that is expected to have this many wrong words scores 0.5. The power keeps small doubts from adding up.
 _EVEN, _CERTAINTY = 0.45, 1.3
 _LOWEST_SCORE = 0.0001
@@ -83,16 +81,8 @@ def word_evidence(costs: np.ndarray, visits: Visits, count: int) -> tuple[np.nda
     return words, np.hstack(measures).astype(np.float32)
 
 
-@cache
-def _layers() -> list[np.ndarray]:
-    with np.load(WEIGHTS_FILE) as stored:
-        return [stored[name] for name in stored.files]
-
-
-def weigh(evidence: np.ndarray, layers: list[np.ndarray]) -> np.ndarray:
-    hidden, hidden_bias, output, output_bias = layers
-    logits = np.maximum(evidence @ hidden + hidden_bias, 0) @ output + output_bias
-    return np.asarray(np.maximum(0.5 + 0.5 * np.tanh(logits / 2), _LOWEST_SCORE))
+def weigh(evidence: np.ndarray, network: Perceptron) -> np.ndarray:
+    return np.asarray(np.maximum(0.5 + 0.5 * np.tanh(network(evidence) / 2), _LOWEST_SCORE))
 
 
 def word_scores(costs: np.ndarray, visits: Visits, count: int) -> np.ndarray:
@@ -100,7 +90,7 @@ def word_scores(costs: np.ndarray, visits: Visits, count: int) -> np.ndarray:
     scores = np.zeros(count)
     if visits.spoken().any():
         words, evidence = word_evidence(costs, visits, count)
-        scores[words] = weigh(evidence, _layers())
+        scores[words] = weigh(evidence, Perceptron.shipped(WEIGHTS))
     return scores
 
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from pnm_ray.alignment.hmm.anchors import find_excerpt
-from pnm_ray.alignment.hmm.assemble import Recording, assemble
+from pnm_ray.alignment.hmm.assemble import assemble
 from pnm_ray.alignment.hmm.features import mel_amplitudes
 from pnm_ray.alignment.hmm.limits import check_fit, check_length
 from pnm_ray.alignment.hmm.model import SHIPPED, AcousticModel
+from pnm_ray.alignment.hmm.phone_model import PhoneModel
 from pnm_ray.alignment.hmm.reader import GraphBuilder, TranscriptReader, sounds_of
 from pnm_ray.alignment.hmm.readings import choose_readings
 from pnm_ray.alignment.hmm.search import Visits, search, search_all
 from pnm_ray.alignment.hmm.states import NAT
+from pnm_ray.alignment.hmm.timing import Recording
 from pnm_ray.alignment.hmm.transcript import Choice, Said, Transcript
 from pnm_ray.alignment.hmm.viterbi import Penalties
 from pnm_ray.alignment.records import Alignment
@@ -37,20 +39,20 @@ class Match(NamedTuple):
     visits: Visits
 
 
-def match(transcript: Transcript, costs: np.ndarray, graph_of: GraphBuilder, penalties: Penalties) -> Match:
+def match(transcript: Transcript, costs: np.ndarray, graph_of: GraphBuilder) -> Match:
     spoken, graph = transcript.spoken, graph_of(transcript.spoken)
     if transcript.exact:
         unbroken = len(spoken) > 1 and not spoken[1].word.word
         return Match(spoken, search_all(costs, graph, _GIVEN_UNBROKEN if unbroken else _GIVEN))
     part = find_excerpt(costs, graph)
     first, words = part.start, spoken[part]
-    visits = search(costs, graph if len(words) == len(spoken) else graph_of(words), penalties)
+    visits = search(costs, graph if len(words) == len(spoken) else graph_of(words))
     inside = [choice for choice in transcript.choices if first <= choice.start and choice.stop <= part.stop]
     if inside:
         choices = [Choice(start - first, stop - first, readings) for start, stop, readings in inside]
         chosen = choose_readings(words, choices, visits, costs, graph_of)
         if chosen and chosen != words:
-            words, visits = chosen, search(costs, graph_of(chosen), penalties)
+            words, visits = chosen, search(costs, graph_of(chosen))
     return Match(spoken[:first] + words + spoken[part.stop :], visits._replace(words=visits.words + first))
 
 
@@ -92,10 +94,10 @@ class HmmAligner:
         check_fit(transcript, samples, bool(amplitudes.any()))
         sounds = sounds_of(transcript)
         sound_set = self._model.sound_set(request.code, sounds.values())
-        costs, levels = self._model.costs(amplitudes, sound_set), np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes))
-        del amplitudes
-        spoken, visits = match(transcript, costs, GraphBuilder(sounds, sound_set.sounds), Penalties())
-        recording = Recording(costs, levels, samples / SAMPLE_RATE, sound_set.offsets)
+        costs = self._model.costs(amplitudes, sound_set)
+        spoken, visits = match(transcript, costs, GraphBuilder(sounds, sound_set.sounds))
+        is_current = isinstance(self._model.phones, PhoneModel)
+        recording = Recording(costs, amplitudes, samples / SAMPLE_RATE, sound_set.offsets, is_current)
         if transcript.exact or self._stress or not request.language:
             return assemble(transcript, spoken, visits, recording, str)
         return assemble(transcript, spoken, visits, recording, request.language.inventory.unmarked)

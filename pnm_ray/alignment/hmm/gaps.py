@@ -27,8 +27,9 @@ def _runs(marked: np.ndarray, shortest: int) -> Iterator[slice]:
             yield slice(run[0], run[-1] + 1)
 
 
-def frame_kinds(costs: np.ndarray, levels: np.ndarray, visits: Visits) -> np.ndarray:
-    """Each frame's index in `_KINDS`, were it in a gap. `levels` are the frames' amplitudes."""
+def frame_kinds(costs: np.ndarray, amplitudes: np.ndarray, visits: Visits) -> np.ndarray:
+    """Each frame's index in `_KINDS`, were it in a gap."""
+    levels = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes))
     lengths, kinds = np.diff(visits.frames), np.zeros(len(costs), np.int8)
     in_word = np.repeat(visits.spoken(), lengths)
     quiet = np.partition(levels, len(levels) // 20)[len(levels) // 20]

@@ -20,8 +20,7 @@ class Offsets(NamedTuple):
 
     def moved(self, edges: np.ndarray, visits: Visits) -> np.ndarray:
         """The visits' edges, in frames. Those inside a phone move with its ends."""
-        begins = np.append(~visits.spoken(), True)
-        begins[visits.phone_starts()] = True
+        begins = visits.segment_starts()
         before, sides = edges[begins], self.sides[phone_of(visits.classes[begins[:-1]])]
         room, after = np.diff(before) * _MOST_TAKEN, before.copy()
         after[1:-1] += np.clip(self.milliseconds[sides[:-1, 1], sides[1:, 0]] * FRAME_RATE / 1000, -room[:-1], room[1:])

@@ -34,6 +34,12 @@ class Visits(NamedTuple):
         """The first visit of each phone."""
         return np.flatnonzero(self.spoken())[::STATES_PER_PHONE]
 
+    def segment_starts(self) -> np.ndarray:
+        """The first visit of each phone, pause and filler, and then the number of visits."""
+        begins = np.append(~self.spoken(), True)
+        begins[self.phone_starts()] = True
+        return np.flatnonzero(begins)
+
 
 def _visits(graph: Graph, path: BestPath) -> Visits:
     states = path.states
