@@ -5,8 +5,15 @@ from collections.abc import Iterator
 
 from benchmarks.east_asian import accuracy, speed
 from benchmarks.harness import data_dir, print_table
+from benchmarks.languages import accuracy as shared
+from benchmarks.languages.entry import BenchedLanguage
 
-LANGUAGES = ("zh", "yue", "ja", "ko")
+SCORES = {
+    "zh": lambda: accuracy.mandarin(data_dir()),
+    "yue": accuracy.cantonese,
+    "ja": lambda: accuracy.japanese(data_dir()),
+    "ko": accuracy.korean,
+}
 MEASURES = {
     "accuracy": ["system", "%"],
     "normalisation": ["tuning half %", "reported half %", "its cases"],
@@ -17,12 +24,8 @@ MEASURES = {
 
 
 def rows(measure: str, language: str) -> Iterator[tuple[object, ...]]:
-    from benchmarks.languages import accuracy as shared
-    from benchmarks.languages.entry import BenchedLanguage
-
-    if measure == "accuracy" and language != "ko":
-        scores = {"zh": accuracy.mandarin, "yue": lambda _: accuracy.cantonese(), "ja": accuracy.japanese}
-        yield from ((language, name, f"{100 * score:.2f}") for name, score in scores[language](data_dir()).items())
+    if measure == "accuracy":
+        yield from ((language, name, f"{100 * score:.2f}") for name, score in SCORES[language]().items())
     elif measure in ("normalisation", "coverage"):
         row = getattr(shared, measure)(BenchedLanguage(language, language, language, dict, list))
         yield from [(language, *row)] if row else []
@@ -33,9 +36,9 @@ def rows(measure: str, language: str) -> Iterator[tuple[object, ...]]:
 
 
 def main(arguments: list[str]) -> None:
-    if unknown := set(arguments) - {*MEASURES, *LANGUAGES}:
+    if unknown := set(arguments) - {*MEASURES, *SCORES}:
         sys.exit(f"neither a measure nor a language: {', '.join(sorted(unknown))}")
-    languages = [language for language in LANGUAGES if language in arguments] or LANGUAGES
+    languages = [language for language in SCORES if language in arguments] or list(SCORES)
     for measure in [name for name in MEASURES if name in arguments] or MEASURES:
         print_table(["language", *MEASURES[measure]], (row for one in languages for row in rows(measure, one)))
 

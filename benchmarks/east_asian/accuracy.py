@@ -96,6 +96,19 @@ def japanese(data: Path, split: str = "test", every: int = 1) -> dict[str, float
     return {name: sum(map(Levenshtein.distance, said, wanted)) / size for name, said in found.items()}
 
 
+def korean() -> dict[str, float]:
+    """The share of unseen WikiPron words whose phones are exactly right, tense consonants and allophones too."""
+    from benchmarks.languages import korean
+
+    right = korean.references()
+    found = {
+        "pnm": korean.guess(list(right)),
+        "pnm's rules alone": registry.find("ko").reader(list(right), plain=True),
+    }
+    hits = {name: list(map(list.__contains__, right.values(), said)) for name, said in found.items()}
+    return {name: sum(found) / len(right) for name, found in hits.items()}
+
+
 def _in_jsut_symbols(phones: str) -> list[str]:
     for pattern, replacement in _TO_JSUT:
         phones = re.sub(pattern, replacement, phones)

@@ -5,6 +5,7 @@ import re
 from pnm_ray.lang.cjk.grammar import WHOLE, EastAsianGrammar, saying
 from pnm_ray.lang.cjk.language import HAN
 from pnm_ray.text.expansion import Expansion, Match, Rule
+from pnm_ray.text.tables import pairs
 
 _HUNDRED_MILLION = 10**8
 # What is counted with 两, not 二, in both scripts.
@@ -21,6 +22,8 @@ class ChineseGrammar(EastAsianGrammar):
     parts_of = "分之"
     to = "到"
     per = "每"
+    before_minus = "是为為到至达達约約有于於係"
+    abbreviations = pairs("Mr.=mister; Mrs.=missus; Dr.=doctor; No.=number")
     # The word for two of something, and for a hundred million.
     couple: str
     hundred_million: str
@@ -28,16 +31,16 @@ class ChineseGrammar(EastAsianGrammar):
     def own_rules(self) -> list[Rule]:
         suffixes = "".join({written[0] for written in (*self.scales, *self.currencies)})
         return [
-            (r"(?<![\d.])(?:[12]\d{3}|0\d)(?= ?年|[-–~〜至到、/](?:[12]\d)?\d\d ?年)", self._year),
-            (r"(?<=公元)\d{3,4}(?= ?年)|(?<=公元前)\d{3,4}(?= ?年)", self._year),
+            (r"(?<![\d.])(?!(?<=公元前)\d\d00)(?:[12]\d{3}|0\d)(?= ?年|[-–~〜至到、/](?:[12]\d)?\d\d ?年)", self._year),
+            (r"(?:(?<=公元)|(?<=公元前))\d{3,4}(?<!00)(?= ?年)", self._year),
+            (r"(?<=\d{4}[-–/])(?:1[5-9]|20)\d\d(?![\d.%-])", self._year),
             (r"(?<![\d.])0\d(?= ?[月日号號点點时時])", saying(lambda match: self.cardinal(int(match[0])))),
             (rf"(?<![\d.第])(?<!第 )2(?= ?(?:{_COUNTERS}))", saying(lambda match: self.couple)),
             (r"(?<![\d.])1[3-9]\d{9}(?![\d.万萬亿億元])", saying(self._phone_words)),
             # Most numbers are plain ones, which are spared the search through all the rules below.
             (rf"{WHOLE}(?=[{HAN}])(?![{suffixes}])", saying(lambda match: self.digits(match[0]))),
             (r"(\d{1,4}) ?(?i:(b)\.?c\.?e?|a\.?d\.?)(?![A-Za-z])", saying(self._era)),
-            (r"(?<![\d.])([12]\d{3})[-–](?=(?:[12]\d)?\d\d(?![\d.%-]))", self._first_year),
-            (r"(?<=\d{4}[-–])(?:1[5-9]|20)\d\d(?![\d.%-])", self._year),
+            (r"(?<![\d.])([12]\d{3})[-–/](?!\d\d?/)(?=(?:[12]\d)?\d\d(?![\d.%-]))", self._first_year),
             *super().own_rules(),
         ]
 

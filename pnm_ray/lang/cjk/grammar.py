@@ -16,6 +16,10 @@ NUMBER = number_pattern(".").replace("[ ',]", ",")
 # A whole number that is not the beginning of something longer.
 WHOLE = r"(?<![\d.])\d{1,15}(?!\d|[.,:/]\d)"
 _SPANS = "~〜"
+# A number, perhaps with a short counter, and not a code such as A1.
+_AFTER_QUANTITY = r"(?:(?<=\d)(?<![A-Za-z]\d)(?<![A-Za-z]\d\d)|(?<=\d[^\s\d])(?<![,，、])|(?<=\d\w\w)|(?<=\d\w\w\w))"
+# Numerals that are one character.
+_ENCLOSED = {chr(first + number): number + 1 for first, size in ((0x2460, 20), (0x2160, 12)) for number in range(size)}
 
 
 def saying(words: Callable[[Match], str]) -> Callable[[Match], Expansion]:
@@ -40,6 +44,8 @@ class EastAsianGrammar(Grammar):
     weekdays = weekday_words = ""
     # The word between two dates, if it is not `to`.
     since = ""
+    # The characters after which a hyphen is a minus sign. After others it joins a name and its number.
+    before_minus = "="
     # The word for √.
     root: str
 
@@ -51,24 +57,33 @@ class EastAsianGrammar(Grammar):
             *self.patterns,
             *[(sign, rf"(?:(?<=\d)|(?<=\d )){re.escape(sign)}(?= ?\d)", said) for sign, said in self.operators.items()],
             (" ".join(_SPANS), rf"(?:(?<=[%)\w])|(?<=[%)\w] ))[{_SPANS}](?= ?\w{{0,3}}\d)", self.to),
-            (
-                "- –",
-                rf"(?<=[\d%{self.date_marks}{self.time_marks}])(?<![A-Za-z]\d)(?<![A-Za-z]\d\d)[-–](?=\d)",
-                self.to,
-            ),
-            ("- −", r"(?<![A-Za-z\d.-])[-−](?=√?\d)", self.minus),
-            (".", r"(?<=[a-z]{2})\.(?=(?:com|org|net|edu|gov|co|io|cn|tw|hk|jp|kr)(?![a-z]))|(?<=www)\.", self.dot),
+            ("- −", rf"(?:(?<![\w.%℃)-])(?<!\d )|(?<=[{self.before_minus}]))[-−](?=√?\d)", self.minus),
+            ("- – —", rf"{_AFTER_QUANTITY}[-–—](?=[$€£¥₩]?\d)", self.to),
+            ("- −", r"(?<![A-Za-z\d.-])[-−](?=[\d.]+ ?[℃°度도%])", self.minus),
+            (".", r"(?<=[a-z])\.(?=(?:com|org|net|edu|gov|co|io|cn|tw|hk|jp|kr)(?![a-z]))|(?<=www)\.", self.dot),
+            *[(half, rf"(?:(?<=\d)|(?<=\d )){half}", half.upper()) for half in ("am", "pm")],
             ("√", r"√(?!\d+/\d)", self.root),
             *[("(", rf"(?<=[\d{self.date_marks}])\({short}\)", words) for short, words in days.items()],
         ]
 
+    def symbol(self, token: str) -> str | None:
+        """The words for a token that is read the same wherever it stands."""
+        return self.cardinal(_ENCLOSED[token]) if token in _ENCLOSED else self.symbols.get(token)
+
     def own_rules(self) -> list[Rule]:
+        names = any_of({noun.forms[0] for noun in self.currencies.values()})
         return [
             (r"(?P<year>\d{4})(?P<mark>[/.-]) ?(?P<month>\d\d?)(?P=mark) ?(?P<day>\d\d?)(?![/.-]?\d)", self._date),
             (r"(?P<month>\d\d?)/(?P<day>\d\d?)/(?P<year>\d{4})(?!/?\d)", self._date),
             (r"(?<![\d-])(?:0\d{1,3}|1\d\d)-\d{3,4}-\d{4}(?![\d-])|0\d{2,3}-\d{7,8}(?!\d)", saying(self._phone_words)),
             # The scale keeps its place before the currency's name: $3万 is 三万美元.
-            (rf"(?P<sign>{any_of(self.currencies)}) ?{NUMBER}(?P<scale>{any_of(self.scales)}*)", saying(self._sum)),
+            (
+                rf"(?P<sign>{any_of(self.currencies)}) ?{NUMBER}(?P<scale>{any_of(self.scales)}*)(?P<name>{names})?",
+                saying(self._sum),
+            ),
+            # A comma is never a decimal mark, and a space never groups thousands.
+            (r"\d+(?=,\d\d?(?!\d)|,\d{4}| \d{3})", saying(lambda match: self.digits(match[0]))),
+            (r"(?<![\d-])(\d{1,3})[-–](?=([1-9]?\d|1\d\d)(?![\d.,%月월-]))", self._score),
             (r"(?<=√)(\d{1,9})/(\d{1,9})", self._root_fraction),
             (rf"(?<!/)(\d\d?)/(\d\d?) ?({any_of({*cldr.UNITS, *self.units})}){self.word_end}", saying(self._part)),
         ]
@@ -81,6 +96,11 @@ class EastAsianGrammar(Grammar):
     def _phone_words(self, match: Match) -> str:
         return self.telephone(re.findall(r"\d+", match[0]))
 
+    def _score(self, match: Match) -> Expansion | None:
+        """4-3 is no range."""
+        is_score = int(match[1]) >= int(match[2])
+        return Expansion(*match.span(), f"{self.digits(match[1])} {self.operators[':']}") if is_score else None
+
     def _root_fraction(self, match: Match) -> Expansion:
         words = f"{self.digits(match[2])} {self.parts_of} {self.root} {self.digits(match[1])}"
         return Expansion(match.start() - 1, match.end(), words)
@@ -89,7 +109,9 @@ class EastAsianGrammar(Grammar):
         return self.join(self.fraction(int(match[1]), int(match[2]), match) or "", self.unit(match[3]).forms[0])
 
     def _sum(self, match: Match) -> str:
-        return self.join(self.amount(amount_of(match)) + match["scale"], self.currency(match["sign"]).forms[0])
+        """A currency that has both its sign and its name, as in $5美元, is said once."""
+        name = match["name"] or self.currency(match["sign"]).forms[0]
+        return self.join(self.amount(amount_of(match)) + match["scale"], name)
 
     def decimals(self, written: str) -> str:
         return self.one_by_one(written)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pnm_ray.lang.base import Language
 
 if TYPE_CHECKING:
-    from pnm_ray.text.grammar import Grammar
+    from pnm_ray.lang.cjk.grammar import EastAsianGrammar
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 
@@ -16,7 +16,7 @@ class UnspacedLanguage(Language):
     # Its letters, as the inside of a character class.
     script = HAN
 
-    def grammar(self) -> "Grammar":
+    def grammar(self) -> "EastAsianGrammar":
         raise NotImplementedError
 
     def as_reading(self, written: str) -> str:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pnm_ray.lang.cjk.grammar import EastAsianGrammar
 from pnm_ray.lang.cjk.keys import code_points, text_of
 from pnm_ray.text.arrays import offsets_of
 from pnm_ray.text.expansion import Expansion
-from pnm_ray.text.grammar import Grammar
 from pnm_ray.text.normaliser import Normaliser
 from pnm_ray.text.tokens import TAG, typewritten
 
@@ -55,6 +55,7 @@ def _plain_forms() -> np.ndarray:
         table[code] = ord(usual) if len(usual) == 1 else code
     punctuation = "".join(map(chr, range(0x2000, 0x2040)))
     table[0x2000:0x2040], table[0xA0] = code_points(typewritten(punctuation)), _SPACE
+    table[ord("⁄")], table[ord("⋯")], table[ord("─")] = code_points("/…—")
     # Between numbers a wide comma separates two of them, and does not group thousands.
     table[ord("，")] = ord("，")
     return table
@@ -68,9 +69,10 @@ def plain(text: str) -> str:
 class Rewriter:
     """`native` is a character class of the language's own letters. Words in other letters are held together."""
 
-    def __init__(self, grammar: Grammar, native: str, own_words: Sequence[str]) -> None:
+    def __init__(self, grammar: EastAsianGrammar, native: str, own_words: Sequence[str]) -> None:
         self._grammar, self._normaliser = grammar, Normaliser(grammar)
-        letter = rf"[^\W\d_²³{native}]"
+        self._own = frozenset(own_words)
+        letter = rf"[^\W\d_²³①-⑳Ⅰ-Ⅻ{native}]"
         # A user's word with figures or symbols in it, such as 5G or C++, is never rewritten.
         unusual = sorted((word for word in own_words if not re.fullmatch(f"[{native}]+|{letter}+", word)), key=len)
         listed = "|".join(map(re.escape, reversed(unusual))) or "(?!)"
@@ -101,16 +103,16 @@ class Rewriter:
         return edits
 
     def _expansions(self, text: str) -> Iterator[Expansion]:
-        normaliser, symbols, end = self._normaliser, self._grammar.symbols, 0
+        normaliser, end = self._normaliser, 0
         while match := self._token.search(text, end):
             token, (start, end) = match[0], match.span()
             if not match["held"] and normaliser.trigger(token) and (found := normaliser.expand(token, text, start)):
                 end = found.end
                 yield found
+            elif not match["held"] and token.lower() not in self._own and (words := self._grammar.symbol(token)):
+                yield Expansion(start, end, words, "symbol")
             elif match.lastgroup:
                 yield Expansion(start, end, token, "foreign")
-            elif token in symbols:
-                yield Expansion(start, end, symbols[token], "symbol")
             elif token in _VOICING_MARKS and start and "ぁ" <= text[start - 1] <= "ヿ":
                 yield Expansion(start - 1, end, unicodedata.normalize("NFC", text[start - 1 : end]), "")
 

@@ -8,8 +8,8 @@ from pnm_ray.lang.ja.kana import PHONES, kana_phones, katakana
 from pnm_ray.lang.options import LabelOptions
 
 if TYPE_CHECKING:
+    from pnm_ray.lang.cjk.grammar import EastAsianGrammar
     from pnm_ray.lang.labeller import Labeller
-    from pnm_ray.text.grammar import Grammar
 
 # WikiPron's narrow vowels, and other sources' symbols.
 _SPELLINGS = (
@@ -33,7 +33,7 @@ class Japanese(UnspacedLanguage):
 
         return JapaneseLabeller(self, options)
 
-    def grammar(self) -> "Grammar":
+    def grammar(self) -> "EastAsianGrammar":
         from pnm_ray.lang.ja.grammar import JapaneseGrammar
 
         return JapaneseGrammar(self.locale)

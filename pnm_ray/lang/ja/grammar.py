@@ -11,6 +11,7 @@ class JapaneseGrammar(EastAsianGrammar):
     minus = "マイナス"
     to = "から"
     per = "毎"
+    before_minus = "はがもでをにと"
     root = "ルート"
     parts_of = "分の"
     date_marks = "年月日"
@@ -18,7 +19,9 @@ class JapaneseGrammar(EastAsianGrammar):
     weekdays = "月火水木金土日"
     weekday_words = "{}曜日"
     operators = pairs("+=たす; ×=かける; *=かける; ÷=わる; :=対") | {"=": "イコール"}
-    symbols = pairs("&=アンド; +=プラス; ±=プラスマイナス; %=パーセント; @=アット; °=度; ℃=度; 〒=郵便番号")
+    symbols = pairs("""&=アンド; +=プラス; ±=プラスマイナス; %=パーセント; @=アット; °=度; ℃=度; 〒=郵便番号;
+ ㈱=株式会社; ㈲=有限会社; №=ナンバー; vs=対; VS=対""")
+    abbreviations = pairs("(株)=株式会社; (有)=有限会社; No.=ナンバー; Mr.=ミスター; Mrs.=ミセス; Dr.=ドクター")
     scales = nouns("万=万; 億=億; 兆=兆; 千=千; 百=百")
     units = nouns(
         """%=パーセント; °|°C|℃=度; °F|℉=華氏_度; km|㎞=キロメートル; m=メートル; cm|㎝=センチメートル;
@@ -35,6 +38,11 @@ class JapaneseGrammar(EastAsianGrammar):
             (r"(?<![\d:])(2[4-9]):([0-5]\d)(?![\d:])", saying(lambda at: self.time(int(at[1]), int(at[2]), 0, at))),
             *super().own_rules(),
         ]
+
+    def symbol(self, token: str) -> str | None:
+        """A list's number must not run into figures that follow it."""
+        words = super().symbol(token)
+        return f"{words}、" if "①" <= token <= "⑳" else words
 
     def cardinal(self, number: int, form: str = "") -> str:
         return str(number)

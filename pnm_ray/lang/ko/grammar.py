@@ -33,7 +33,9 @@ class KoreanGrammar(EastAsianGrammar):
     weekdays = "월화수목금토일"
     weekday_words = "{}요일"
     operators = pairs("+=더하기; ×=곱하기; *=곱하기; ÷=나누기; :=대")
-    symbols = pairs("&=앤드; +=플러스; ±=플러스마이너스; %=퍼센트; @=앳; °=도; ℃=도") | {"=": "이퀄"}
+    symbols = pairs("""&=앤드; +=플러스; ±=플러스마이너스; %=퍼센트; @=앳; °=도; ℃=도;
+ ㈜=주식회사; α=알파; β=베타; γ=감마; π=파이; vs=대; VS=대""") | {"=": "이퀄"}
+    abbreviations = pairs("No.=넘버; Mr.=미스터; Mrs.=미세스; Dr.=닥터")
     scales = nouns("만=만; 억=억; 조=조; 천=천; 백=백")
     units = nouns(
         """%=퍼센트; %p=퍼센트포인트; ‰=퍼밀; °|°C|℃=도; °F|℉=화씨_도; km|㎞=킬로미터; m=미터; cm|㎝=센티미터;

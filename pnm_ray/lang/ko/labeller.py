@@ -135,8 +135,8 @@ class KoreanLabeller(SpacedLabeller):
         if isinstance(key, Phrase):
             return key
         token = key if isinstance(key, str) else key[0]
-        if token in self.grammar.symbols and token not in self.own:
-            return Phrase(self.grammar.symbols[token], "symbol")
+        if token not in self.own and (words := self.grammar.symbol(token)):
+            return Phrase(words, "symbol")
         if token[0].isdecimal() and not self._stem(token):
             found = self.normaliser.expand(re.findall(r"\d+", token)[0], token, 0)
             if found and found.end == len(token):

@@ -8,8 +8,8 @@ from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.yue.syllables import PHONES, jyutping_phones, spaced_jyutping
 
 if TYPE_CHECKING:
+    from pnm_ray.lang.cjk.grammar import EastAsianGrammar
     from pnm_ray.lang.labeller import Labeller
-    from pnm_ray.text.grammar import Grammar
 
 
 class Cantonese(UnspacedLanguage):
@@ -27,7 +27,7 @@ class Cantonese(UnspacedLanguage):
 
         return CantoneseLabeller(self, options)
 
-    def grammar(self) -> "Grammar":
+    def grammar(self) -> "EastAsianGrammar":
         from pnm_ray.lang.yue.grammar import CantoneseGrammar
 
         return CantoneseGrammar(self.locale)

@@ -15,7 +15,8 @@ class CantoneseGrammar(ChineseGrammar):
     date_marks = "年月號"
     time_marks = "點分秒"
     operators = pairs("+=加; ×=乘; *=乘; ÷=除; :=比; <=細過; >=大過") | {"=": "等於"}
-    symbols = pairs("&=and; +=加; ×=乘; ÷=除; ±=正負; ≈=約等於; %=percent; @=at; °=度; ℃=度") | {"=": "等於"}
+    symbols = pairs("""&=and; +=加; ×=乘; ÷=除; ±=正負; ≈=約等於; %=percent; @=at; °=度; ℃=度;
+ α=alpha; β=beta; γ=gamma; π=pi; vs=對; VS=對""") | {"=": "等於"}
     scales = nouns("萬=萬; 万=萬; 億=億; 亿=億; 千=千; 百=百; 幾=幾; 多=多")
     units = nouns(
         """%=百分之_; ‰=千分之_; °=度; °C|℃=攝氏_度; °F|℉=華氏_度; km|KM=公里; m=米; cm=厘米; mm=毫米; kg|KG|Kg=公斤;

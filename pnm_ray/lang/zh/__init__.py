@@ -8,8 +8,8 @@ from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.zh.syllables import PHONES, numbered_pinyin, toneless_phones, with_erhua, with_tone
 
 if TYPE_CHECKING:
+    from pnm_ray.lang.cjk.grammar import EastAsianGrammar
     from pnm_ray.lang.labeller import Labeller
-    from pnm_ray.text.grammar import Grammar
 
 
 class Mandarin(UnspacedLanguage):
@@ -26,7 +26,7 @@ class Mandarin(UnspacedLanguage):
 
         return MandarinLabeller(self, options)
 
-    def grammar(self) -> "Grammar":
+    def grammar(self) -> "EastAsianGrammar":
         from pnm_ray.lang.zh.grammar import MandarinGrammar
 
         return MandarinGrammar(self.locale)
