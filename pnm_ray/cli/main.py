@@ -1,5 +1,7 @@
 """The `pnm` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -49,6 +51,7 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, 1 when over 5% of rows failed, 2 when the job could not run, or 130 when interrupted."""
+    _spare_needless_work()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     try:
         if sys.platform == "win32":
@@ -63,6 +66,14 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         print(_describe(error), file=sys.stderr)
         sys.exit(2)
+
+
+def _spare_needless_work() -> None:
+    """A job loads large dictionaries that hold no cycles, and makes few calls to BLAS."""
+    # Idle BLAS threads otherwise spin for a while after NumPy's import and after each call.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _describe(error: Exception) -> str:

@@ -64,6 +64,7 @@ class ClipOutput(Output):
         super().finish(shard_count, schema, summary)
 
     def _refuse_changed_files(self) -> None:
+        super()._refuse_changed_files()
         OwnedFolder(self.url).refuse_changed()
 
     def _clear(self) -> None:
