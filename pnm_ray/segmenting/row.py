@@ -1,6 +1,5 @@
 """One aligned row, cut: its clips' places and columns, and what it drops."""
 
-import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from pnm_ray.segmenting.stress import StressMarker
 from pnm_ray.segmenting.task import SegmentTask
 
 _MAX_NAME_CHARACTERS = 40
+_CLIPS_READ_AT_ONCE = 128
 
 
 class CutRow:
@@ -56,10 +56,10 @@ class CutRow:
         row, offset = self._row, self._clip.offset
         name = re.sub(r"[\W_]+", "_", wanted_name(row))
         name = name[-_MAX_NAME_CHARACTERS:].strip("_") or "clip"
-        for number, (cut, (first, last)) in enumerate(zip(self._cuts, self.spans, strict=True)):
+        for number, (cut, (first, last), phones) in enumerate(zip(self._cuts, self.spans, self._said(), strict=True)):
             start, end = round(offset + first / self._rate, 6), round(offset + last / self._rate, 6)
             words = self._words[cut.words.start : cut.words.stop]
-            phonemes, lengths = self._symbols(Cut(start, end, cut.words), last - first)
+            phonemes, lengths = self._symbols(Cut(start, end, cut.words), phones, last - first)
             yield ClipRecord(
                 id=f"{name}-{place}-{number:04}",
                 text=plain_text(self._written, cut.words),
@@ -85,15 +85,24 @@ class CutRow:
         )
         return first, first + self._hop * max((last - first) // self._hop, math.ceil((said - first) / self._hop))
 
-    def _symbols(self, cut: Cut, samples: int) -> tuple[str, list[float] | list[int]] | tuple[None, None]:
-        own = slice(cut.words.start, cut.words.stop)
-        phones = list(itertools.chain(*self._phones[own]))
+    def _said(self) -> Iterator[list[Phone]]:
+        """Each clip's phones, with their stress."""
+        for start in range(0, len(self._cuts), _CLIPS_READ_AT_ONCE):
+            cuts = self._cuts[start : start + _CLIPS_READ_AT_ONCE]
+            clips = [[phone for word in cut.words for phone in self._phones[word]] for cut in cuts]
+            if self._marker is None:
+                yield from clips
+                continue
+            words = [
+                [(self._words[at], tuple(phone.phone for phone in self._phones[at])) for at in cut.words]
+                for cut in cuts
+            ]
+            for phones, names in zip(clips, self._marker(self._row.text, words), strict=True):
+                yield [Phone(name, *phone[1:]) for phone, name in zip(phones, names, strict=True)]
+
+    def _symbols(self, cut: Cut, phones: list[Phone], samples: int) -> tuple[str | None, list[Any] | None]:
         if not phones:
             return None, None
-        if self._marker:
-            said = [tuple(phone.phone for phone in word) for word in self._phones[own]]
-            marked = itertools.chain(*self._marker(self._row.text, self._words[own], said))
-            phones = [Phone(name, *phone[1:]) for phone, name in zip(phones, marked, strict=True)]
         symbols, ends = durations.timed_symbols(phones, self._written, cut.start, cut.end)
         if self._task.hop_length:
             return " ".join(symbols), durations.frames_of(ends, cut.start, self._hop / self._rate, samples // self._hop)

@@ -8,10 +8,11 @@ from rapidfuzz.distance import Levenshtein
 
 from pnm_ray.alignment.records import Word
 from pnm_ray.alignment.wording import places_of
-from pnm_ray.lang.aloud import Reader, SpokenWord
+from pnm_ray.lang.aloud import Reader, SpokenWord, WrittenToken
 from pnm_ray.lang.base import Language
 
 Phones = tuple[str, ...]
+SaidWord = tuple[Word, Phones]
 
 
 class StressMarker:
@@ -20,22 +21,26 @@ class StressMarker:
         self._bare = functools.cache(self._inventory.unmarked)
         self._mark = functools.lru_cache(maxsize=1 << 16)(self._marked)
 
-    def __call__(self, text: str, words: Sequence[Word], phones: Sequence[Phones]) -> list[Phones]:
-        """Each word's phones, marked. The words are read in their sentence, which may decide their stress."""
-        places = places_of(words, text)
+    def __call__(self, text: str, clips: Sequence[Sequence[SaidWord]]) -> list[list[str]]:
+        """The phones of each clip of `text`, marked. Words are read in their clip, which may decide their stress."""
+        places = [places_of([word for word, _ in clip], text) for clip in clips]
+        tokens = self._read([text[own[0][0] : own[-1][1]] for own in places])
+        return list(map(self._clip, clips, places, tokens))
+
+    def _clip(self, words: Sequence[SaidWord], places: list[tuple[int, int]], tokens: list[WrittenToken]) -> list[str]:
         first = places[0][0]
         readings: list[list[SpokenWord]] = [[] for _ in words]
-        for token in self._read([text[first : places[-1][1]]])[0]:
+        for token in tokens:
             index = bisect.bisect(places, (first + token.start + 1,)) - 1
             if first + token.start < places[index][1]:
                 readings[index] += token.words
-        marked = []
-        for word, reading, said in zip(words, readings, phones, strict=True):
+        marked: list[str] = []
+        for (word, said), reading in zip(words, readings, strict=True):
             spoken = (word.spoken or "").split()
             if not reading or (len(spoken) > 1 and spoken != [part.word for part in reading]):
                 # The audio chose another reading, such as "twelve hundred".
                 reading = [part for token in self._read([" ".join(spoken)])[0] for part in token.words]
-            marked.append(self._mark(said, tuple(part.variants for part in reading)))
+            marked += self._mark(said, tuple(part.variants for part in reading))
         return marked
 
     def _marked(self, said: Phones, parts: tuple[tuple[Phones, ...], ...]) -> Phones:

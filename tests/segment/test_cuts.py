@@ -102,10 +102,6 @@ def test_stress_follows_the_sentence_and_the_phones_that_were_said():
     words = [
         Word(word, 0, 1, 1, spoken.get(word, word), text.index(word), text.index(word) + len(word)) for word in said
     ]
-    marked = StressMarker(registry.find("en"))(text, words, [tuple(phones.split()) for phones in said.values()])
-    assert [" ".join(phones) for phones in marked] == [
-        "DH EY1",
-        "IH0 N S AH1 L T",
-        "DH IY0",
-        "T W EH1 L V HH AH1 N D R AH0 D",
-    ]
+    clip = [(word, tuple(said[word.word].split())) for word in words]
+    (marked,) = StressMarker(registry.find("en"))(text, [clip])
+    assert " ".join(marked) == "DH EY1 IH0 N S AH1 L T DH IY0 T W EH1 L V HH AH1 N D R AH0 D"
