@@ -8,6 +8,7 @@ import numpy as np
 import tokenizers
 import torch
 import transformers
+from transformers.initialization import no_init_weights
 
 REAL_SIZES = {
     "audio_config": {"output_dim": 1024},
@@ -61,7 +62,7 @@ def random_aligner(texts: Sequence[str], sizes: dict[str, dict[str, Any]], sprea
         eos_token_id=tokenizer.pad_token_id,
         num_labels=5000,
     )
-    with transformers.initialization.no_init_weights():
+    with no_init_weights():
         model = transformers.Qwen3ASRForTokenClassification(config)
     return randomise(model, spread).eval(), processor
 

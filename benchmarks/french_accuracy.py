@@ -69,7 +69,9 @@ def liaison(split: str) -> Iterator[tuple[object, ...]]:
         )
         for row in rows
     ]
-    labelled = dict(zip([row["sent_id"] for row in rows], pipeline(spoken, "g2p", "fr-g2p"), strict=True))
+    labelled = dict(
+        zip([row["sent_id"] for row in rows], pipeline(FRENCH_LANGUAGE, spoken, "g2p", "fr-g2p"), strict=True)
+    )
     votes: dict[str, int] = defaultdict(int)
     for site in every:
         if site["split"] == "train":

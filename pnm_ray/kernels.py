@@ -21,7 +21,7 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             folder = _private_temporary_folder()
         if folder is None:
             return numba.njit(**options)(function)
-        numba.config.CACHE_DIR = str(folder)  # type: ignore[attr-defined]
+        numba.config.CACHE_DIR = str(folder)
         return numba.njit(cache=True, **options)(function)
 
     return compile_lazily

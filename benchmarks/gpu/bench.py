@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import tokenizers
 import torch
 import transformers
+from transformers.initialization import no_init_weights
 
 from benchmarks.align_qwen3_model import randomise
 from pnm_ray.lang import registry
@@ -82,7 +83,7 @@ def save_random_qwen3(folder: str, sizes: dict[str, int]) -> None:
     stored["model"]["vocab"] |= {f"unused{number}": number for number in range(pairs.get_vocab_size(), size)}
     backend = tokenizers.Tokenizer.from_str(json.dumps(stored))
     transformers.PreTrainedTokenizerFast(tokenizer_object=backend, eos_token=TURN_END).save_pretrained(folder)
-    with transformers.initialization.no_init_weights():
+    with no_init_weights():
         model = transformers.Qwen3ForCausalLM(transformers.Qwen3Config(tie_word_embeddings=True, **sizes))
     model.tie_weights()
     randomise(model).bfloat16().save_pretrained(folder)

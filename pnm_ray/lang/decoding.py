@@ -41,6 +41,8 @@ class Decoding:
     variant_cost = 0.0
     # What a causal language model reads before a sentence.
     opening = "\n"
+    # The kit's tagger from phones to letters, if the language uses one: a shipped one's name, or a folder.
+    p2g: str | None = None
 
     def __init__(self, language: Language) -> None:
         self.language, self.phones = language, language.inventory.phones

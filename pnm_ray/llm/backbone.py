@@ -52,6 +52,9 @@ class _Projection(NamedTuple):
     up: Tensor | None
     dropout: float
 
+    def adapted(self, adapter: tuple[Any, Any, float]) -> "_Projection":
+        return _Projection(self.weight, self.bias, *adapter)
+
     def of(self, x: Tensor, residual: Tensor | None = None) -> Tensor:
         y = x @ self.weight if residual is None else torch.addmm(residual, x, self.weight)
         if self.down is not None and self.up is not None:
@@ -60,10 +63,8 @@ class _Projection(NamedTuple):
 
 
 class _Layer(NamedTuple):
-    qkv: _Projection
-    output: _Projection
-    gate_and_up: _Projection
-    down: _Projection
+    # One for each group of `_PROJECTIONS`.
+    projections: tuple[_Projection, ...]
     attention_norm: Tensor
     mlp_norm: Tensor
     # A row for each query head, then for each key head.
@@ -81,16 +82,17 @@ class _Sizes(NamedTuple):
 def _run_layer(
     x: Tensor, cos: Tensor, sin: Tensor, layer: _Layer, sizes: _Sizes, layout: TokenLayout, index: int
 ) -> Tensor:
-    heads = layer.qkv.of(rms_norm(x, layer.attention_norm, sizes.epsilon)).unflatten(1, (-1, sizes.head))
+    qkv, output, gate_and_up, down = layer.projections
+    heads = qkv.of(rms_norm(x, layer.attention_norm, sizes.epsilon)).unflatten(1, (-1, sizes.head))
     turned, value = heads.split([sizes.query_heads + sizes.key_heads, sizes.key_heads], 1)
     if layer.head_norm is not None:
         turned = rms_norm(turned, layer.head_norm, sizes.epsilon)
     if layer.rotates:
         turned = torch.addcmul(turned * cos, turned.roll(sizes.head // 2, 2), sin)
     query, key = turned.split([sizes.query_heads, sizes.key_heads], 1)
-    x = layer.output.of(layout.attend(index, query, key, value).flatten(1), x)
-    gate, up = layer.gate_and_up.of(rms_norm(x, layer.mlp_norm, sizes.epsilon)).chunk(2, 1)
-    return layer.down.of(F.silu(gate) * up, x)
+    x = output.of(layout.attend(index, query, key, value).flatten(1), x)
+    gate, up = gate_and_up.of(rms_norm(x, layer.mlp_norm, sizes.epsilon)).chunk(2, 1)
+    return down.of(F.silu(gate) * up, x)
 
 
 def _joined(parts: Sequence[Tensor | None], dtype: torch.dtype) -> Tensor | None:
@@ -153,7 +155,7 @@ class Backbone:
                 rows = [attention.q_norm.weight] * self._sizes.query_heads
                 head_norm = torch.stack(rows + [attention.k_norm.weight] * self._sizes.key_heads).to(dtype)
             norms = layer.input_layernorm.weight.to(dtype), layer.post_attention_layernorm.weight.to(dtype)
-            layers.append(_Layer(*projections, *norms, head_norm, bool(getattr(attention, "use_rope", True))))  # type: ignore[call-arg,arg-type]
+            layers.append(_Layer(tuple(projections), *norms, head_norm, bool(getattr(attention, "use_rope", True))))
         return layers
 
     def refresh(self) -> None:
@@ -161,12 +163,11 @@ class Backbone:
         if not self._frozen:
             self._layers = self._read_layers()
             return
-        self._layers = []
-        for layer, *adapters in zip(
-            self._bare, *(_adapters(group, self.dtype) for group in self._modules), strict=True
-        ):
-            projections = [_Projection(*bare[:2], *adapter) for bare, adapter in zip(layer[:4], adapters, strict=True)]
-            self._layers.append(_Layer(*projections, *layer[4:]))
+        adapters = zip(*(_adapters(group, self.dtype) for group in self._modules), strict=True)
+        self._layers = [
+            _Layer(tuple(map(_Projection.adapted, layer.projections, own)), *layer[1:])
+            for layer, own in zip(self._bare, adapters, strict=True)
+        ]
 
     def compile(self, backend: str | None) -> None:
         """Compile one layer for all, which takes a small part of the time that the whole model would."""

@@ -67,5 +67,5 @@ class PhoneLabeller:
         return self.with_skipped(texts)[0]
 
 
-def rules_for(language: Language, rules: str) -> str:
+def rules_for(language: Language, rules: str) -> Any:
     return rules if rules in language.rule_sets else language.rule_sets[0]

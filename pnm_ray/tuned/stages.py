@@ -23,7 +23,7 @@ from pnm_ray.tuned.labels import PhoneLabeller, split_sentences
 from pnm_ray.tuned.tasks import ModelDecodeTask, ModelLabelTask, ModelOptions
 
 # A model from elsewhere is taken to have the card's settings.
-_CARD = {"rules": "g2p_en", "max_length": 2048}
+_CARD: dict[str, Any] = {"rules": "g2p_en", "max_length": 2048}
 _ENDLESS = "no end: the model's answer ran on past any likely length"
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from pnm_ray.kit.records import Sentence, Token
+from pnm_ray.lang.fr import FRENCH_LANGUAGE
 from pnm_ray.lang.fr.annotate import annotate, convention
 from pnm_ray.lexicon.entry import Entry
 from pnm_ray.training.tagger.pipeline import pipeline
@@ -24,10 +25,10 @@ def test_another_lexicon_is_brought_into_the_convention():
 
 def test_the_pipeline_answers_for_each_treebank_token():
     gold = annotate([sentence("A-t-il 20 euros ?", "A/VERB -t-il/PRON 20/NUM euros/NOUN ?/PUNCT")])
-    (labelled,) = pipeline(gold, "g2p", "fr-g2p")
+    (labelled,) = pipeline(FRENCH_LANGUAGE, gold, "g2p", "fr-g2p")
     assert [("".join(token.phones), token.liaison) for token in labelled[:2]] == [("a", "t"), ("il", "none")]
     assert "".join(labelled[3].phones) == "øʁo"
-    (decoded,) = pipeline(gold, "p2g", "fr-p2g")
+    (decoded,) = pipeline(FRENCH_LANGUAGE, gold, "p2g", "fr-p2g")
     assert [token.form for token in decoded] == ["A", "-il", "vingt", "euros", ""]
 
 
@@ -36,7 +37,7 @@ def test_accuracy_on_a_training_treebank(data_dir, direction, field, least):
     gold = annotate(read_conllu(str(data_dir / "french/fr_sequoia-ud-dev.conllu.gz")))
     right = [
         getattr(token, field) == getattr(found, field)
-        for each, tokens in zip(gold, pipeline(gold, direction, f"fr-{direction}"), strict=True)
+        for each, tokens in zip(gold, pipeline(FRENCH_LANGUAGE, gold, direction, f"fr-{direction}"), strict=True)
         for token, found in zip(each.tokens, tokens, strict=True)
         if token.phones
     ]

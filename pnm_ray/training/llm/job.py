@@ -136,7 +136,9 @@ def _prepare(
     """Label and tokenise into OUTPUT, where every worker can read the parts. Returns them, and the job's summary."""
     output = Output.at(f"{run.output.url}/_work/{name}")
     own = dataclasses.replace(options, workers=None, gpus=0, overwrite=False, prefix=COLUMN_PREFIX, shard_mb=SHARD_MB)
-    summary = run_job(task, source, output.url, own, lambda *done: progress("prepare", *done, ""), RayExecutor())
+    summary = run_job(
+        task, source, output.url, own, lambda done, total: progress("prepare", done, total, ""), RayExecutor()
+    )
     return [output.part_url(index) for index in range(summary["shards"])], summary
 
 

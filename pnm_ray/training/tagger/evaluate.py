@@ -7,7 +7,9 @@ from pnm_ray.folders import refuse_unfinished
 from pnm_ray.kit.records import Sentence, Symbols, Token
 from pnm_ray.kit.tagger import RuntimeName, Tagged, Tagger
 from pnm_ray.kit.vocabulary import LIAISON, key_of, seen_tokens, word_and_target
+from pnm_ray.lang.registry import for_training
 from pnm_ray.training.tagger import dataset
+from pnm_ray.training.tagger.pipeline import has_pipeline, pipeline
 from pnm_ray.training.tagger.scores import Judged, Scores, reading_scores, sentence_reading_scores, tag_scores
 
 
@@ -21,8 +23,9 @@ def evaluate(data: str, model: str, split: str = "test", runtime: RuntimeName = 
     sentences = dataset.read_sentences(data, split) if alone.heads else []
     if sentences:
         trained_on, direction = _training_words(data, alone), alone.vocabulary.direction
-        if manifest["language"] == "fr":
-            whole = _french_pipeline(sentences, alone, model)
+        if has_pipeline(language := for_training(manifest["language"])):
+            rows = zip(sentences, pipeline(language, sentences, direction, model), strict=True)
+            whole = [pair for sentence, tokens in rows for pair in zip(sentence.tokens, tokens, strict=True)]
         else:
             whole = _tagged(sentences, Tagger(model, runtime))
         for system, judged in (("model alone", _tagged(sentences, alone)), ("pipeline", whole)):
@@ -79,10 +82,3 @@ def _tagged(sentences: Sequence[Sentence], tagger: Tagger) -> list[Judged]:
         for gold, word in zip(row, words, strict=True)
         if gold.phones or direction == "g2p"
     ]
-
-
-def _french_pipeline(sentences: Sequence[Sentence], tagger: Tagger, model: str) -> list[Judged]:
-    from pnm_ray.training.tagger.pipeline import pipeline
-
-    rows = zip(sentences, pipeline(sentences, tagger.vocabulary.direction, model), strict=True)
-    return [pair for sentence, tokens in rows for pair in zip(sentence.tokens, tokens, strict=True)]

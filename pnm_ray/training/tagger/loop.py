@@ -58,7 +58,7 @@ def _run_phase(trainer: Trainer, phase: int, seed: int, state: Checkpoint, conte
     weights, settings = dict(trainer.network.named_parameters()), trainer.settings
     optimisers = muon_and_adamw(weights, filter(_is_recurrent, weights), settings.learning_rate, settings.weight_decay)
     stepper = Stepper(weights, optimisers, context, max_norm=1.0)
-    progress = {"epoch": 0, "best_epoch": 0, "best_score": -1.0} | state.progress
+    progress: dict[str, Any] = {"epoch": 0, "best_epoch": 0, "best_score": -1.0} | state.progress
     best = {name: group for name, group in state.tensors.items() if name in PHASES}
     if progress["epoch"]:
         stepper.restore(state)

@@ -7,7 +7,6 @@ from functools import cached_property
 import pyarrow as pa
 
 from pnm_ray.kit.tagger import Tagger
-from pnm_ray.lang.base import Language
 from pnm_ray.lang.decoding import Decoding, Said, Suggester
 from pnm_ray.lang.fr.decoding.suggestions import FrenchSuggester
 from pnm_ray.lang.fr.lexicon import lexicon
@@ -25,11 +24,7 @@ _THIRD_PERSON = ("-il", "-ils", "-elle", "-elles", "-on")
 class FrenchDecoding(Decoding):
     # Tuned on the kit's development sentences.
     settings = Settings(lm_weight=1.0, beam=14.0, margin=2.5)
-
-    def __init__(self, language: Language, p2g: str = "fr-p2g") -> None:
-        """`p2g` names the kit's tagger from phones to letters."""
-        super().__init__(language)
-        self._p2g = p2g
+    p2g: str = "fr-p2g"
 
     @cached_property
     def _reader(self) -> FrenchLabeller:
@@ -86,12 +81,12 @@ class FrenchDecoding(Decoding):
     def speller(self) -> Speller:
         def spell(ids: bytes) -> str:
             phones = tuple(self.phones[number - 1] for number in ids)
-            return "".join(Tagger.load(self._p2g).words([phones])[0]).strip("-' ") or "".join(phones)
+            return "".join(Tagger.load(self.p2g).words([phones])[0]).strip("-' ") or "".join(phones)
 
         return spell
 
     def suggester(self, lexicon: Lexicon, lm: NgramModel) -> Suggester:
-        return FrenchSuggester(lexicon, lm, Tagger.load(self._p2g))
+        return FrenchSuggester(lexicon, lm, Tagger.load(self.p2g))
 
     def describe(self, sentences: Sequence[Sequence[str]]) -> list[list[tuple[str, ...]]]:
         texts = pa.array(list(map(self.write, sentences)), pa.string())

@@ -22,7 +22,8 @@ def is_annotated(lines: list[str]) -> bool:
 
 def read_annotated(lines: list[str], url: str, inventory: Inventory) -> list[Sentence]:
     """Unspaced phones are cut as `inventory` has them. A record may run over several lines."""
-    text, sentences, place, decoder = "\n".join(lines), [], 0, json.JSONDecoder()
+    text, place, decoder = "\n".join(lines), 0, json.JSONDecoder()
+    sentences: list[Sentence] = []
     while (place := _BETWEEN_RECORDS.match(text, place).end()) < len(text):  # type: ignore[union-attr]
         try:
             row, end = decoder.raw_decode(text, place)
