@@ -18,7 +18,7 @@ from pnm_ray.kernels import compiled
 _RUN = 4
 # Of a run's places in the transcript, this many are tried: those nearest to where an even pace would put it.
 _MAX_PLACES = 32
-_MARGIN_FRAMES, _MARGIN_WORDS = 400, 12
+_MARGIN_FRAMES, _MARGIN_WORDS = 300, 8
 # A stretch without anchors is searched in full up to this many frames times words, and beyond that along its diagonal.
 _MAX_AREA = 4_000_000
 _SHORT_TRANSCRIPT = 100

@@ -8,7 +8,7 @@ import numpy as np
 
 from pnm_ray.alignment.hmm.perceptron import Perceptron
 from pnm_ray.alignment.hmm.search import Visits
-from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, NAT, PAUSE, STATES_PER_PHONE
+from pnm_ray.alignment.hmm.states import FILLER, NAT, PAUSE, STATES_PER_PHONE
 from pnm_ray.kernels import compiled
 
 WEIGHTS = "confidence.npz"
@@ -24,7 +24,7 @@ _PHONE_MEASURES = 8
 
 
 @compiled(nogil=True)
-def _measure_phones(costs, classes, frames, starts, found):  # type: ignore[no-untyped-def]
+def _measure_phones(costs, likeliest, classes, frames, starts, found):  # type: ignore[no-untyped-def]
     """For each phone: its frames, and its costs in several senses. An excess is over each frame's likeliest state."""
     for phone, visit in enumerate(starts):
         own, length = classes[visit], frames[visit + STATES_PER_PHONE] - frames[visit]
@@ -34,9 +34,7 @@ def _measure_phones(costs, classes, frames, starts, found):  # type: ignore[no-u
             state_lowest = 255.0
             for frame in range(frames[visit + part], frames[visit + part + 1]):
                 row = costs[frame]
-                best = row[PAUSE]
-                for state in range(FIRST_PHONE, len(row)):
-                    best = min(best, row[np.uint64(state)])
+                best = likeliest[frame]
                 paid = float(min(row[own], row[own + 1], row[own + 2]))
                 excess += paid - best
                 path_excess += float(row[own + part]) - best
@@ -62,7 +60,7 @@ def word_evidence(costs: np.ndarray, visits: Visits, count: int) -> tuple[np.nda
     """Of `count` words, those that have a time, and a row of measures for each."""
     starts = visits.phone_starts()
     phones = np.empty((len(starts), _PHONE_MEASURES))
-    _measure_phones(costs, visits.classes, visits.frames, starts, phones)
+    _measure_phones(costs, costs[:, PAUSE:].min(axis=1), visits.classes, visits.frames, starts, phones)
     firsts = np.flatnonzero(np.diff(visits.words[starts], prepend=-1))
     words, sizes = visits.words[starts[firsts]], np.diff(firsts, append=len(starts))[:, None]
     lengths, excess = phones[:, :1], phones[:, 2:3]

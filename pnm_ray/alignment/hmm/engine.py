@@ -8,7 +8,7 @@ import numpy as np
 
 from pnm_ray.alignment.hmm.anchors import find_excerpt
 from pnm_ray.alignment.hmm.assemble import assemble
-from pnm_ray.alignment.hmm.features import mel_amplitudes
+from pnm_ray.alignment.hmm.features import compact, mel_amplitudes
 from pnm_ray.alignment.hmm.limits import check_fit, check_length
 from pnm_ray.alignment.hmm.model import SHIPPED, AcousticModel
 from pnm_ray.alignment.hmm.phone_model import PhoneModel
@@ -92,7 +92,7 @@ class HmmAligner:
         check_length(request.characters, samples)
         transcript = self._reader(request.text, request.language, request.phonemes)
         check_fit(transcript, samples, bool(amplitudes.any()))
-        sounds = sounds_of(transcript)
+        sounds, amplitudes = sounds_of(transcript), compact(amplitudes)
         sound_set = self._model.sound_set(request.code, sounds.values())
         costs = self._model.costs(amplitudes, sound_set)
         spoken, visits = match(transcript, costs, GraphBuilder(sounds, sound_set.sounds))

@@ -17,6 +17,7 @@ _FRAMES_AT_ONCE = 256
 # Each band is divided by its mean over this many frames to either side: a long file changes speaker and level.
 LEVEL_FRAMES = 200
 _FLOOR = 0.003
+_COMPACT_FRAMES = 2 * 3600 * FRAME_RATE
 
 
 @cache
@@ -32,7 +33,8 @@ def mel_amplitudes(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, int]:
     """(frames, MELS), and the number of samples. What is left of a frame at the end is dropped."""
     window, filters = _filters()
     margin = (_WINDOW - HOP) // 2
-    held, samples, found = np.zeros(margin, np.float32), 0, [np.zeros((0, MELS), np.float32)]
+    # A bytearray grows in place, where joining arrays would need twice the memory.
+    held, samples, found = np.zeros(margin, np.float32), 0, bytearray()
 
     def analyse(signal: np.ndarray) -> np.ndarray:
         if len(signal) < _WINDOW:
@@ -41,14 +43,21 @@ def mel_amplitudes(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, int]:
         for at in range(0, len(frames), _FRAMES_AT_ONCE):
             # With the default norm, NumPy works in double precision.
             spectra = np.fft.rfft(frames[at : at + _FRAMES_AT_ONCE] * window, norm="ortho")
-            found.append(np.sqrt((spectra.real**2 + spectra.imag**2) @ filters))
+            found.extend(np.sqrt((spectra.real**2 + spectra.imag**2) @ filters).data)
         return signal[len(frames) * HOP :]
 
     for block in blocks:
         samples += len(block)
         held = analyse(np.concatenate([held, block], dtype=np.float32))
     analyse(np.concatenate([held, np.zeros(margin, np.float32)]))
-    return np.concatenate(found), samples
+    return np.frombuffer(found, np.float32).reshape(-1, MELS), samples
+
+
+def compact(amplitudes: np.ndarray) -> np.ndarray:
+    """Hours of frames in half the memory, at another gain. Fewer are left as they are."""
+    if len(amplitudes) < _COMPACT_FRAMES:
+        return amplitudes
+    return np.multiply(amplitudes, 6e4 / amplitudes.max(), out=np.empty(amplitudes.shape, np.float16), casting="unsafe")
 
 
 def normalise(amplitudes: np.ndarray) -> np.ndarray:

@@ -22,14 +22,15 @@ _ECHO_FRAMES = 20
 
 def _runs(marked: np.ndarray, shortest: int) -> Iterator[slice]:
     frames = np.flatnonzero(marked)
-    for run in np.split(frames, np.flatnonzero(np.diff(frames) > _LONGEST_HOLE) + 1):
-        if len(run) >= shortest:
-            yield slice(run[0], run[-1] + 1)
+    if len(frames) >= shortest:
+        for run in np.split(frames, np.flatnonzero(np.diff(frames) > _LONGEST_HOLE) + 1):
+            if len(run) >= shortest:
+                yield slice(run[0], run[-1] + 1)
 
 
 def frame_kinds(costs: np.ndarray, amplitudes: np.ndarray, visits: Visits) -> np.ndarray:
     """Each frame's index in `_KINDS`, were it in a gap."""
-    levels = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes))
+    levels = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes, dtype=np.float32))
     lengths, kinds = np.diff(visits.frames), np.zeros(len(costs), np.int8)
     in_word = np.repeat(visits.spoken(), lengths)
     quiet = np.partition(levels, len(levels) // 20)[len(levels) // 20]

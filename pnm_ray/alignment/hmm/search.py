@@ -7,14 +7,16 @@ import numpy as np
 from pnm_ray.alignment.hmm.anchors import find_band
 from pnm_ray.alignment.hmm.boundaries import refine
 from pnm_ray.alignment.hmm.graph import FIRST_VARIANT, Graph
-from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, PAUSE, STATES_PER_PHONE, is_speech
+from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, NAT, PAUSE, STATES_PER_PHONE, is_speech
 from pnm_ray.alignment.hmm.viterbi import Band, BestPath, Penalties, best_path
 
 _PENALTIES = Penalties()
 _FRAMES_PER_PHONE = (2, 20)
-_MAX_UNCLEAR_FRAMES = 3000
-# In frames, but for `_WARY`, which multiplies the penalty of a gap.
+# In frames, but for `_WARY`, which multiplies the penalties of a gap and a skip.
 _MUCH_FILLER, _LEEWAY, _DETOUR, _WARY = 200, 40, 1500, 4
+_MANY_SKIPPED, _MAX_UNCLEAR_WORDS = 3, 10
+# The penalty for skipping a phone, in text that was surely not said and in text that must be timed.
+_UNSAID_PHONE, _REQUIRED_PHONE = NAT, 10_000 * NAT
 
 
 class Visits(NamedTuple):
@@ -60,7 +62,8 @@ def _unclear_words(costs: np.ndarray, graph: Graph, visits: Visits) -> np.ndarra
     for gap in np.flatnonzero(np.diff(words) > 1):
         skipped, between = slice(words[gap] + 1, words[gap + 1]), costs[ends[gap] : starts[gap]]
         pace = is_speech(between).sum() / counts[skipped].sum()
-        unclear[skipped] = len(between) <= _MAX_UNCLEAR_FRAMES and _FRAMES_PER_PHONE[0] <= pace <= _FRAMES_PER_PHONE[1]
+        is_few = skipped.stop - skipped.start <= _MAX_UNCLEAR_WORDS
+        unclear[skipped] = is_few and _FRAMES_PER_PHONE[0] <= pace <= _FRAMES_PER_PHONE[1]
     return unclear
 
 
@@ -82,24 +85,37 @@ def _around(visits: Visits, words: int) -> Band:
     return Band(padded[: len(at)], last[2 * _LEEWAY :])
 
 
+def _skipped(graph: Graph, visits: Visits) -> np.ndarray:
+    return np.bincount(visits.words[visits.spoken()], minlength=graph.words) == 0
+
+
+def _filler_frames(visits: Visits) -> int:
+    return int(np.diff(visits.frames)[visits.classes == FILLER].sum())
+
+
 def search(costs: np.ndarray, graph: Graph, penalties: Penalties = _PENALTIES) -> Visits:
     band = find_band(costs, graph)
     visits = _visits(graph, best_path(costs, graph, band, penalties))
-    if np.diff(visits.frames)[visits.classes == FILLER].sum() > _MUCH_FILLER:
-        # In much other speech, single words find chance matches. Dearer gaps keep the text together, and then the
-        # usual search, near that path, can step over a lone word again.
-        wary = penalties._replace(filler=_WARY * penalties.filler)
-        band = _around(_visits(graph, best_path(costs, graph, _wider_at_skips(band, visits), wary)), graph.words)
-        visits = _visits(graph, best_path(costs, graph, band, penalties))
+    phone_costs = np.full(graph.words, penalties.skipped_phone)
+    if _filler_frames(visits) > _MUCH_FILLER or _skipped(graph, visits).sum() > _MANY_SKIPPED:
+        # Text that was not said finds chance matches in other speech. Dear gaps and cheap long skips keep what was
+        # said together, and then the usual search, near that path, can step over a lone word again.
+        wary = penalties._replace(
+            filler=_WARY * penalties.filler, skip=_WARY * penalties.skip, skipped_phone=_UNSAID_PHONE
+        )
+        visits = _visits(graph, best_path(costs, graph, _wider_at_skips(band, visits), wary))
+        band, phone_costs[_skipped(graph, visits)] = _around(visits, graph.words), _UNSAID_PHONE
+        visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
     if FILLER in visits.classes and (unclear := _unclear_words(costs, graph, visits)).any():
-        visits = _visits(graph, best_path(costs, graph, band, penalties, unclear))
+        phone_costs[unclear] = _REQUIRED_PHONE
+        visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
     return visits
 
 
 def search_all(costs: np.ndarray, graph: Graph, penalties: Penalties) -> Visits:
     """No word is skipped while there is room for it."""
-    required = np.ones(graph.words, bool)
-    return _visits(graph, best_path(costs, graph, find_band(costs, graph), penalties, required))
+    penalties = penalties._replace(skipped_phone=_REQUIRED_PHONE)
+    return _visits(graph, best_path(costs, graph, find_band(costs, graph), penalties))
 
 
 def edges_of(costs: np.ndarray, visits: Visits) -> np.ndarray:

@@ -57,6 +57,7 @@ def candidates(amplitudes: np.ndarray, edges: np.ndarray, sides: np.ndarray) -> 
     """For the inner ones of `edges`, which are in frames. `sides` has the kinds of each sound's start and end."""
     nearest, lengths = np.rint(edges[1:-1]).astype(np.int64), np.log(np.clip(np.diff(edges), 1, 40) / _USUAL_FRAMES)
     spectra = amplitudes.take(nearest[:, None] + np.arange(-REACH - _SPAN, REACH + _SPAN), axis=0, mode="clip")
+    spectra = spectra.astype(np.float32, copy=False)
     spectra = np.log(spectra + (_FLOOR * spectra.mean(axis=(1, 2), keepdims=True) + np.float32(1e-9)))
     distances = (nearest - edges[1:-1])[:, None] + np.arange(-REACH, REACH + 1)
     evidence = np.zeros((len(nearest), _CANDIDATES, _LOCAL + 5 + 2 * len(SIDES)), np.float32)

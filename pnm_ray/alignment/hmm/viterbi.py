@@ -104,15 +104,15 @@ class BestPath(NamedTuple):
 
 
 def best_path(
-    costs: np.ndarray, graph: Graph, band: Band, penalties: Penalties, required: np.ndarray | None = None
+    costs: np.ndarray, graph: Graph, band: Band, penalties: Penalties, phone_costs: np.ndarray | None = None
 ) -> BestPath:
-    """Words marked in `required` are skipped only if there is no room for them."""
+    """`phone_costs` takes the place of the penalty for a skipped phone, word by word."""
     frames, junctions, arrays = len(costs), graph.words + 1, tuple(graph)
     entry_costs = np.full(_SKIPPED, penalties.variant)
     entry_costs[[PAUSE_CHAIN, FILLER_CHAIN, FIRST_VARIANT]] = penalties.pause, penalties.filler, 0
-    word_skip_costs = np.append(graph.phone_counts() * penalties.skipped_phone, 0)
-    if required is not None:
-        word_skip_costs[:-1][required] = 10_000 * NAT
+    word_skip_costs = np.append(
+        graph.phone_counts() * (penalties.skipped_phone if phone_costs is None else phone_costs), 0
+    )
     reached = np.append(0, penalties.skip + np.cumsum(word_skip_costs[:-1]))
     reached[band.last[0] + 1 :] = NEVER
     search = np.full(len(graph.classes), NEVER), np.zeros(len(graph.classes), np.int32), reached
@@ -128,16 +128,24 @@ def best_path(
         limits = band.first[part], band.last[part]
         _advance(costs[part], *limits, arrays, entry_costs, penalties.skip, word_skip_costs, *search, trellis)
 
+    def scores_of(part: slice) -> list[np.ndarray]:
+        """Views of all that advancing over the part reads or changes."""
+        first, stop = band.first[part.start], band.last[part.stop - 1] + 1
+        states = slice(*graph.chain_starts[graph.junction_starts[[first, stop]]])
+        return [search[0][states], search[1][states], reached[first:stop]]
+
     # Only the last part's trellis is left after going forward. The others are made again from their starting scores.
     starting = []
     for part in parts[:-1]:
-        starting.append([array.copy() for array in search])
+        starting.append([scores.copy() for scores in scores_of(part)])
         advance(part)
-    path, place = np.empty(frames, np.int64), (junctions - 1, 0, -1)
+    advance(parts[-1])
+    path, place, cost = np.empty(frames, np.int64), (junctions - 1, 0, -1), int(reached[-1])
     for part in reversed(parts):
-        advance(part)
+        if part is not parts[-1]:
+            for scores, saved in zip(scores_of(part), starting.pop(), strict=True):
+                scores[:] = saved
+            advance(part)
         used = cells[part.stop] - cells[part.start]
         place = _trace(band.first[part], band.last[part], arrays, cell_starts, trellis, used, *place, path[part])
-        if starting:
-            search = tuple(starting.pop())  # type: ignore[assignment]
-    return BestPath(path, int(reached[-1]))
+    return BestPath(path, cost)
