@@ -1,5 +1,5 @@
 # `pnm aligner train`: a long run on hours of speech in many languages, as the shipped model's last one was.
-steps: 8000
+steps: 5600
 round_steps: 2000
 batch_seconds: 77
 learning_rate: 0.002
