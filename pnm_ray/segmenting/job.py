@@ -9,11 +9,14 @@ from pnm_ray.errors import PnmError
 from pnm_ray.lang import registry
 from pnm_ray.run.executor import Executor
 from pnm_ray.run.job import Progress, run_job
+from pnm_ray.run.named_files import find_files
 from pnm_ray.run.options import RunOptions
 from pnm_ray.segmenting import crosstalk
 from pnm_ray.segmenting.options import SegmentOptions
 from pnm_ray.segmenting.output import ClipOutput
 from pnm_ray.segmenting.task import SegmentTask
+
+_FILES_LOOKED_FOR = 50
 
 
 def segment(
@@ -47,4 +50,10 @@ def segment(
         lacks_stress=not any(map(before.get, ("stress", "phonemes_column", "language_folder"))),
         holds_audio=holds_audio,
     )
+    _refuse_missing_audio(task.named_files(head) if task.names_files() else [])
     return run_job(task, results.url, output, run, progress, cluster)
+
+
+def _refuse_missing_audio(files: list[str]) -> None:
+    if files and not any(find_files(files[:: len(files) // _FILES_LOOKED_FOR + 1])):
+        raise PnmError(f"the recordings are gone, such as {files[0]}; --audio-root says where relative paths start")

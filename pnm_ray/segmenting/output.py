@@ -2,14 +2,15 @@
 
 import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import orjson
 import pyarrow as pa
 
 from pnm_ray import storage
+from pnm_ray.corpus.job_record import JobRecord
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.ownership import OwnedFolder
 from pnm_ray.segmenting.layouts import LAYOUTS
@@ -35,6 +36,18 @@ class ClipOutput(Output):
     def parts(self) -> set[int]:
         names = (entry.url[len(self.folder) + 1 :] for entry in storage.list_files(f"{self.folder}/_shards"))
         return {int(match[1]) for match in map(_PART.fullmatch, names) if match}
+
+    def claim(
+        self,
+        job: JobRecord,
+        overwrite: bool,
+        try_out: Callable[[], None] = lambda: None,
+        defaults: Mapping[str, Any] | None = None,
+    ) -> contextlib.AbstractContextManager[Self]:
+        """The stage is not tried out, since it would write among the earlier clips. `segment` checks its needs."""
+        if not storage.stat(self.job_url) or overwrite:
+            OwnedFolder(self.url).refuse_replacing(LAYOUTS[self.layout].lists)
+        return super().claim(job, overwrite, defaults=defaults)
 
     def commit(self, index: int, table: pa.Table, record: dict[str, Any]) -> None:
         super().commit(index, table.select(list(_STORED_NAMES)).rename_columns(_STORED_NAMES), record)

@@ -96,6 +96,10 @@ def test_a_rerun_resumes_and_no_run_costs_an_edit(pnm, tmp_path, monkeypatch):
     metadata.unlink()
     pnm(*command[:3], "--overwrite")
     assert sorted(name[:5] for name in clip_files(tmp_path / "out")) == ["clips", "wavs/"] and mine.exists()
+    before = clip_files(tmp_path / "out")
+    source.with_name("book.wav").rename(tmp_path / "book.wav")
+    assert "--audio-root" in pnm(*command, "--overwrite").stderr and clip_files(tmp_path / "out") == before
+    (tmp_path / "book.wav").rename(source.with_name("book.wav"))
     assert "cannot write to" in pnm("segment", source, tmp_path / "in", "--overwrite").stderr
 
 
