@@ -5,6 +5,8 @@ import inspect
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress, repeat
+from operator import is_not
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self
@@ -146,15 +148,14 @@ class Language:
 
     def pronounce(self, words: list[str]) -> "Sequence[Word]":
         """Each word's usual reading, from the dictionary or else by `guess`."""
-        from pnm_ray.lang.readings import DICTIONARY, MODEL, Word
+        from pnm_ray.lang.readings import DICTIONARY, MODEL, words_of
 
         entries = list(map(self.dictionary.get, words))
         unknown = [word for word, entry in zip(words, entries, strict=True) if entry is None]
-        guesses = iter(self.guess(unknown) if unknown else ())
-        return [
-            Word(word, entry.partition("|")[0], DICTIONARY) if entry else Word(word, next(guesses), MODEL)
-            for word, entry in zip(words, entries, strict=True)
-        ]
+        guessed = iter(words_of(unknown, self.guess(unknown) if unknown else (), MODEL))
+        usual = [entry.partition("|")[0] for entry in entries if entry is not None]
+        known = iter(words_of(compress(words, map(is_not, entries, repeat(None))), usual, DICTIONARY))
+        return [next(guessed if entry is None else known) for entry in entries]
 
     def respell(self, word: str) -> str | None:
         """A word that has letters from outside the alphabet, in the alphabet. None skips it."""

@@ -13,7 +13,13 @@ from pnm_ray.lang.readings import Reading
 from pnm_ray.lang.tokens import Phrase, TokenReader
 from pnm_ray.text.normaliser import Normaliser
 from pnm_ray.text.pieces import Cut, Pieces
+from pnm_ray.text.splitter import PlainWords
 from pnm_ray.text.tokens import cut
+
+# Latin and Cyrillic letters that are in their usual form.
+_PLAIN_WORDS = PlainWords(
+    "[A-Za-zÀ-ÖØ-öø-ÿЀ-џ]{2,40}", {mark: mark for mark in '("'}, {mark: mark for mark in ')",;:!?.'}
+)
 
 
 class SpacedLabeller(Labeller):
@@ -30,6 +36,10 @@ class SpacedLabeller(Labeller):
 
     def cut(self, chunk: str) -> Sequence[Cut]:
         return cut(chunk, self._is_listed if self.own else None)
+
+    def plain_words(self) -> PlainWords | None:
+        # A user's lexicon may list a word with its mark, such as "Yahoo!".
+        return None if any(not word.isalpha() for word in self.own) else _PLAIN_WORDS
 
     def read(self, keys: list[Any]) -> Sequence[Reading]:
         return self.reader(keys)

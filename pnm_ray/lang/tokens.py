@@ -3,20 +3,27 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import compress, count, repeat
+from operator import itemgetter
+from typing import NamedTuple, cast
 
+import pyarrow.compute as pc
+
+from pnm_ray.buffers import strings_of
 from pnm_ray.lang.base import Language
-from pnm_ray.lang.readings import LETTER, LEXICON, MODEL, Reading, Word
+from pnm_ray.lang.readings import LETTER, LEXICON, MODEL, Reading, Word, one_word_each
 from pnm_ray.lexicon.shipped import first
 from pnm_ray.text.grammar import SOFT_HYPHEN, Grammar
 from pnm_ray.text.letters import has_vowel
+from pnm_ray.text.recent import FEW
 from pnm_ray.text.tokens import ADDRESS_PART, TAG, is_silent
 
 # No word is this long, and the time that a model takes must be bounded.
 _MAX_LETTERS = 200
 _TAG = re.compile(TAG)
 _INITIALS = re.compile(r"\w(?:\.\w)+\.?")
-_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+# Between the parts of a number word, or of a name such as YouTube.
+_JOINT = re.compile(SOFT_HYPHEN + r"|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 
 
 class Phrase(NamedTuple):
@@ -35,13 +42,50 @@ class _Pending(NamedTuple):
     source: str = ""
 
 
+def _capitals(letters: str) -> str:
+    """Leaves out those, such as the SS of ß, that do not give the letter back."""
+    return "".join(letter.upper() for letter in letters if letter.upper().lower() == letter)
+
+
 class TokenReader:
     def __init__(self, language: Language, own: Mapping[str, str], grammar: Grammar | None) -> None:
         self._language, self._own, self._grammar = language, own, grammar
         self._symbols = grammar.symbols if grammar else {}
         self._alphabet = language.alphabet
+        self._special = {"", *own, *map(str.lower, self._symbols)}
+        letters = "".join(filter(str.isalpha, self._alphabet))
+        small, vowels = letters or "\0", "".join(filter(has_vowel, letters)) or "\0"
+        # A word of the alphabet, with a vowel, and with no capital but its first letter.
+        initial, vowel = f"[{small}{_capitals(small)}]", f"[{vowels}{_capitals(vowels)}]"
+        # In RE2's syntax.
+        self._ordinary = f"^(?:{vowel}[{small}]+|{initial}[{small}]*[{vowels}][{small}]*)$"
+
+    def _spellings(self, keys: Sequence[str | Phrase]) -> list[str]:
+        """The spelling of each ordinary word, and "" for any other key."""
+        if len(keys) < FEW or not all(map(isinstance, keys, repeat(str))):
+            return [""] * len(keys)
+        written = strings_of(cast(Sequence[str], keys))
+        is_ordinary = pc.and_(
+            pc.match_substring_regex(written, self._ordinary), pc.less(pc.binary_length(written), _MAX_LETTERS)
+        )
+        return pc.if_else(is_ordinary, pc.utf8_lower(written), "").to_pylist()
 
     def __call__(self, keys: Sequence[str | Phrase]) -> list[Reading]:
+        """Most tokens are ordinary words, which are read in bulk."""
+        spellings = self._spellings(keys)
+        others = list(compress(count(), map(self._special.__contains__, spellings)))
+        for place in others:
+            spellings[place] = ""
+        words = self._language.pronounce(list(filter(None, spellings)))
+        ordinary = iter(one_word_each(words))
+        rest = iter(self._read_each([keys[place] for place in others]))
+        readings = [next(ordinary) if word else next(rest) for word in spellings]
+        if not all(map(itemgetter(1), words)):
+            for place, word in zip(compress(count(), spellings), words, strict=True):
+                readings[place] = readings[place] if word.phones else Reading(skipped=(str(keys[place]),))
+        return readings
+
+    def _read_each(self, keys: Sequence[str | Phrase]) -> list[Reading]:
         """The language is asked once, for all the words that need it."""
         plans = list(map(self._plan, keys))
         wanted = {plan: None for plan in plans if type(plan) is str}
@@ -116,10 +160,24 @@ class TokenReader:
             names = [language.letter_names.get(letter, "") for letter in word]
             if all(names) and (letters or language.is_initialism(written)):
                 return _Pending(word, (Word(word, language.compound(names, letters=True), LETTER),))
-        breaks = SOFT_HYPHEN if "'" in self._alphabet else SOFT_HYPHEN + "'"
-        parts = [language.spelling(part) for piece in _HUMP.split(written) for part in re.split(f"[{breaks}]", piece)]
-        spellings = [language.respell(part) if part.strip(self._alphabet) else part for part in parts]
-        return _Pending(word, tuple(filter(None, spellings))) if None not in spellings and any(spellings) else None
+        pieces = [language.spelling(piece) for piece in _JOINT.split(written)]
+        parts = [self._part(part) for piece in pieces for part in self._around_apostrophes(piece)]
+        return _Pending(word, tuple(filter(None, parts))) if None not in parts and any(parts) else None
+
+    def _around_apostrophes(self, word: str) -> list[str]:
+        """The parts of a word such as l'uomo. A part keeps its apostrophe if the dictionary lists it so."""
+        if "'" not in word or "'" in self._alphabet:
+            return [word]
+        *heads, last = word.split("'")
+        dictionary = self._language.dictionary
+        heads = [f"{head}'" if f"{head}'" in dictionary else head for head in heads]
+        return [*heads, f"'{last}" if f"'{last}" in dictionary else last]
+
+    def _part(self, part: str) -> str | Word | None:
+        if part in self._own:
+            return Word(part, first(self._own[part]), LEXICON)
+        is_readable = not part.strip(self._alphabet) or part in self._language.dictionary
+        return part if is_readable else self._language.respell(part)
 
     def _finish(self, pending: _Pending, known: Mapping[str, Word]) -> Word:
         parts = [known[part] if isinstance(part, str) else part for part in pending.parts]

@@ -52,9 +52,14 @@ def spell(locale: str, number: int | str, *styles: str) -> str:
     engine = _engine(locale)
     if engine is None:
         return ""
+    from unicode_rbnf.engine import RbnfError
+
     for ruleset in (f"spellout-{style}" for style in styles):
         if ruleset in engine.rulesets:
-            words = "".join(engine.iter_format_number(number, ruleset)).lower()
+            try:
+                words = "".join(engine.iter_format_number(number, ruleset)).lower()
+            except RbnfError:
+                return ""
             # Where CLDR runs out of words it writes digits.
             return "" if re.search(r"\d", words) else " ".join(words.split())
     return ""

@@ -36,7 +36,15 @@ def preceded_by(pattern: re.Pattern[str], match: Match) -> Match | None:
 
 
 def word_before(match: Match) -> str:
-    found = preceded_by(_WORD_BEFORE, match)
+    start = match.start()
+    behind = match.string[max(start - _LOOK_BEHIND, 0) : start]
+    if not behind.endswith(" "):
+        return ""
+    # Most are plain words, which need no search.
+    word = behind[:-1].rpartition(" ")[2]
+    if word.isalpha():
+        return word.lower()
+    found = _WORD_BEFORE.search(behind)
     return found[1].lower() if found else ""
 
 

@@ -44,6 +44,8 @@ class Grammar:
     # A sum's words, where `{cents}` is a number and `{counted_cents}` has the coin's name too.
     money_words = "{sum} {cents}"
     time_words = "{hours} {minutes} {seconds}"
+    # The words of 1 1/2. Without them its two numbers are read apart.
+    mixed_words = ""
     # Regular expressions: what stands between hours and minutes besides a colon, and what may follow a time.
     hour_mark = time_suffix = "(?!)"
     # The form of an hour, and whether a month's first day, or every day, is an ordinal.
@@ -73,6 +75,8 @@ class Grammar:
     # Lower-case words that make the Roman numeral after them, or before them, an ordinal of some form.
     rulers: Mapping[str, str] = _EMPTY
     after_roman_ordinal: Mapping[str, str] = _EMPTY
+    # A ruler with a higher number has a cardinal.
+    last_ordinal_ruler = 99
 
     def __init__(self, locale: str) -> None:
         self.locale = locale
@@ -106,6 +110,10 @@ class Grammar:
 
     def own_rules(self) -> list[Rule]:
         """Rules for what begins with a digit, tried before the shared ones."""
+        return []
+
+    def roman_rules(self) -> list[Rule]:
+        """Rules for what begins with a Roman numeral, tried before the shared ones."""
         return []
 
     def form(self, match: Match, gender: str) -> str:
@@ -183,10 +191,20 @@ class Grammar:
             return counted_cents
         return self.money_words.format(sum=words, cents=self.cardinal(cents), counted_cents=counted_cents)
 
+    def part(self, bottom: int) -> Noun | None:
+        """The name of one of this many equal parts."""
+        return self.fractions.get(bottom)
+
     def fraction(self, top: int, bottom: int, match: Match) -> str | None:
         """None leaves it to be read as one number over another."""
-        part = self.fractions.get(bottom)
+        part = self.part(bottom)
         return self.counted(Amount(str(top)), part, match) if part and top < bottom else None
+
+    def mixed_number(self, whole: int, fraction: str) -> str:
+        """Such as "two and a half", in which the half is not counted."""
+        half = self.part(2)
+        fraction = half.forms[0] if half and fraction.endswith(f" {half.forms[0]}") else fraction
+        return self.mixed_words.format(whole=self.cardinal(whole), fraction=fraction)
 
     def date(self, day: int, month: int, year: str, match: Match) -> str:
         """`year` is its digits, or ""."""
@@ -206,4 +224,4 @@ class Grammar:
 
     def ruler(self, number: int, form: str) -> str:
         """The number after a ruler's name."""
-        return self.ordinal(number, form)
+        return self.ordinal(number, form) if number <= self.last_ordinal_ruler else self.cardinal(number)

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from pnm_ray.buffers import int_array
 from pnm_ray.text import cldr
 from pnm_ray.text.expansion import LETTER, Expansion, Match, word_after, word_before
 from pnm_ray.text.grammar import Grammar
@@ -33,6 +34,7 @@ class Normaliser:
         # The tokens that may stand before a sum.
         self._signs = {_leading(sign) for sign in {*cldr.CURRENCIES, *grammar.currencies} if not sign.islower()}
         self._roman = re.compile(rf"({ROMAN}){grammar.word_end}")
+        self._roman_rules = grammar.roman_rules()
         self._abbreviations: dict[str, list[tuple[str, str]]] = {}
         self._triggers: dict[str, int] = dict.fromkeys(self._signs, ALWAYS)
         for tokens, pattern, words in grammar.patterns:
@@ -79,6 +81,9 @@ class Normaliser:
         return self.roman(text, start)
 
     def roman(self, text: str, start: int) -> Expansion | None:
+        for pattern, read in self._roman_rules:
+            if (match := _compiled(pattern).match(text, start)) and (expansion := read(match)):
+                return expansion
         match = self._roman.match(text, start)
         words = match and self._roman_words(match)
         return Expansion(*match.span(), words, closed=True) if match and words else None
@@ -117,14 +122,18 @@ class Normaliser:
             return found, kept
         spans = pieces.spans()
         pieces.spans = lambda: spans
-        starts, ends = spans.T
+        # Single items are read from these far faster than from arrays.
+        starts, ends = (memoryview(np.ascontiguousarray(column)) for column in spans.T)
+        is_kept = memoryview(kept)
         tokens = pieces.vocabulary.keys
+        rows = np.unique(pieces.rows[positions])
+        texts = iter(pieces.texts.take(int_array(rows)).to_pylist())
+        limits = iter(pieces.offsets[rows + 1].tolist())
         row, text, limit, last = -1, "", 0, -1
-        places = positions, pieces.rows[positions], pieces.ids[positions], starts[positions]
+        places = positions, pieces.rows[positions], pieces.ids[positions], spans[positions, 0]
         for position, number, piece, start in zip(*(values.tolist() for values in places), strict=True):
             if number != row:
-                row, limit = number, int(pieces.offsets[number + 1])
-                text = self.plain(pieces.texts[row].as_py())
+                row, limit, text = number, next(limits), self.plain(next(texts))
             expansion = position > last and self.expand(tokens[piece], text, start)
             if not expansion:
                 continue
@@ -133,13 +142,15 @@ class Normaliser:
                 final += 1
             # A reading that ends inside a word, as in "3 m-là", is a misreading.
             if ends[final] != expansion.end and tokens[piece].isdecimal():
-                final, expansion = position, Expansion(start, int(ends[position]), self.grammar.digits(tokens[piece]))
+                final, expansion = position, Expansion(start, ends[position], self.grammar.digits(tokens[piece]))
             if ends[final] == expansion.end:
                 last, found[position] = final, expansion
-                kept[position + 1 : final + 1] = False
+                for covered in range(position + 1, final + 1):
+                    is_kept[covered] = False
                 if expansion.start < start:
-                    kept[position - 1] = False
-                spans[position] = expansion.start, expansion.end
+                    is_kept[position - 1] = False
+        if found:
+            spans[list(found)] = [expansion[:2] for expansion in found.values()]
         return found, kept
 
 

@@ -1,17 +1,18 @@
 """Finding amounts, money, units, dates, times and ordinals in text, for a `Grammar` to say."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from pnm_ray.text import cldr
 from pnm_ray.text.expansion import LETTER, Expansion, Match, Rule, preceded_by, word_after, word_before
 from pnm_ray.text.grammar import MAX_DIGITS, Amount, Grammar
 
 _SIGN = re.compile(r"(?<![^\s(\[:=])-$|−$")
-_NUMBER_SIGN = re.compile(r"(?:[nN][°º]|[№#]) ?$")
+_NUMBER_SIGN = re.compile(r"(?:[nN]\.?[°º]|[№#]) ?$|\b[A-Z]+-?$")
 _DATES = (
     r"(?P<day>\d\d?)(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<year>\d{4}|(?<=\d\d/)\d\d)(?![/.-]?\d)",
-    r"(?P<year>\d{4})(?P<mark>[/.-])(?P<month>\d\d)(?P=mark)(?P<day>\d\d)(?![/.-]?\d)",
+    r"(?P<year>\d{4})(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)(?![/.-]?\d)",
 )
 # These are dates only after a word such as "on".
 _SHORT_DATES = (
@@ -47,10 +48,23 @@ class Quantities:
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
-        self._rules = [(re.compile(pattern), read) for pattern, read in [*grammar.own_rules(), *self._shared_rules()]]
+        self._month = re.compile(rf"(?i) (?:{grammar.of} )?{any_of(grammar.months)}(?!{LETTER})")
+        own = [(re.compile(pattern), read) for pattern, read in grammar.own_rules()]
+        self._own_rules = own
+        self._plain_rules = [*own, (re.compile(number_pattern(grammar.decimal_mark)), self._number)]
+        # Most numbers stand before a word or a stop, where none of the shared rules but the last can hold.
+        after = {*cldr.UNITS, *grammar.units, *cldr.CURRENCIES, *grammar.currencies, *grammar.scales}
+        marked = f"{any_of({*after, *grammar.ordinal_suffixes})}{grammar.word_end}|{grammar.hour_mark}"
+        self._is_plain = re.compile(
+            rf"(?<![+,.])[1-9]\d{{0,7}}(?=[,.;)]+(?: |$)|$| (?!{marked}){LETTER})(?!{marked})"
+        ).match
+
+    @cached_property
+    def _rules(self) -> list[tuple[re.Pattern[str], Callable[[Match], Expansion | None]]]:
+        return [*self._own_rules, *((re.compile(pattern), read) for pattern, read in self._shared_rules())]
 
     def __call__(self, text: str, start: int) -> Expansion | None:
-        for pattern, read in self._rules:
+        for pattern, read in self._plain_rules if self._is_plain(text, start) else self._rules:
             match = pattern.match(text, start)
             if match and (expansion := read(match)):
                 return expansion
@@ -73,8 +87,14 @@ class Quantities:
             (rf"{number}(?P<suffix>{any_of(grammar.ordinal_suffixes)}){end}", self._ordinal),
             (rf"{number}{scale}? ?{currency}(?P<cents>(?<=[€$£])\d\d(?!\d))?{end}{rate}", self._money),
             (rf"{currency} ?{number}(?:{scale}{end})?(?P<cents>){rate}", self._money),
-            (rf"{number} ?(?P<unit>{unit}){end}(?!-{LETTER}){rate}", self._measure),
-            (r"(?<!/)([1-9]\d{0,3})/([1-9]\d{0,3})(?![/,]?\d)", self._ratio),
+            (rf"{number}(?:{scale}(?= ))? ?(?P<unit>{unit}){end}(?!-{LETTER}){rate}", self._measure),
+            (
+                rf"([1-9]\d{{0,2}}) ([1-9]\d?)/([1-9]\d{{0,3}})(?![/,]?\d)(?: ?(?P<unit>{unit}){end})?",
+                self._mixed_number,
+            ),
+            (r"(?<!/)([1-9]\d{0,3})/([1-9]\d{0,3})(?![/,]?\d|\.\d{3})", self._ratio),
+            (rf"{number}{scale}{end}", self._scaled),
+            (rf"{number}(?= ?/ ?{unit}{end}){rate}", self._bare_rate),
             (_VERSION, self._version),
             (r"(?<![\d-])([1-9]\d{0,3})[-–](?=([1-9]\d{0,3})(?![-–]?\d))", self._range),
             (rf"(?<!\d{re.escape(grammar.decimal_mark)}){number}", self._number),
@@ -95,6 +115,8 @@ class Quantities:
         return "".join([f" {grammar.per} {divisor}" for divisor in divisors])
 
     def _is_label(self, match: Match, before: str) -> bool:
+        if before.isalpha() and before[-1] != "º":
+            return before in self._grammar.before_label
         return before in self._grammar.before_label or bool(preceded_by(_NUMBER_SIGN, match))
 
     def _date(self, match: Match) -> Expansion | None:
@@ -122,6 +144,13 @@ class Quantities:
 
     def _money(self, match: Match) -> Expansion:
         grammar, amount, sign = self._grammar, amount_of(match), match["currency"]
+        # No price has a thousandth of a pound: this is the other language's mark for thousands.
+        if (
+            len(amount.decimals) == 3
+            and 0 < int(amount.whole[:9]) < 1000
+            and (amount.decimals == "000" or sign in "£$")
+        ):
+            amount = amount if match["scale"] else Amount(amount.whole + amount.decimals)
         cents = match["cents"] or amount.decimals or "00"
         if match["scale"] or len(cents) != 2:
             words = grammar.counted(amount, grammar.currency(sign), match, grammar.scales.get(match["scale"]))
@@ -129,8 +158,28 @@ class Quantities:
         return self._signed(match, grammar.money(amount.whole, int(cents), sign, match) + self._rate(match), True)
 
     def _measure(self, match: Match) -> Expansion:
-        words = self._grammar.counted(amount_of(match), self._grammar.unit(match["unit"]), match)
+        grammar = self._grammar
+        words = grammar.counted(
+            amount_of(match), grammar.unit(match["unit"]), match, grammar.scales.get(match["scale"])
+        )
         return self._signed(match, words + self._rate(match))
+
+    def _scaled(self, match: Match) -> Expansion | None:
+        grammar = self._grammar
+        if len(match["scale"]) == 1:
+            return None
+        return self._signed(match, grammar.counted(amount_of(match), grammar.scales[match["scale"]], match))
+
+    def _bare_rate(self, match: Match) -> Expansion:
+        return self._signed(match, self._grammar.amount(amount_of(match)) + self._rate(match))
+
+    def _mixed_number(self, match: Match) -> Expansion | None:
+        grammar = self._grammar
+        fraction = grammar.mixed_words and grammar.fraction(int(match[2]), int(match[3]), match)
+        if not fraction:
+            return None
+        unit = grammar.name(grammar.unit(match["unit"]), Amount(match[1], "5"), match) if match["unit"] else ""
+        return self._signed(match, f"{grammar.mixed_number(int(match[1]), fraction)} {unit}")
 
     def _ratio(self, match: Match) -> Expansion:
         grammar, top, bottom = self._grammar, int(match[1]), int(match[2])
@@ -154,7 +203,7 @@ class Quantities:
     def _number(self, match: Match) -> Expansion:
         grammar, amount, written = self._grammar, amount_of(match), match[0]
         before, after = word_before(match), word_after(match)
-        if len(written) <= 2 and after in grammar.months:
+        if len(written) <= 2 and self._month.match(match.string, match.end()):
             return Expansion(*match.span(), grammar.day(int(written), match))
         if len(written) == 4 and written.isdecimal() and (before in grammar.before_year or before in grammar.months):
             return Expansion(*match.span(), grammar.year(int(written), match), closed=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-_GENDERS = {"m": "masculine", "f": "feminine", "n": "neuter"}
+_GENDERS = {"m": "masculine", "f": "feminine", "n": "neuter", "-": ""}
 
 
 class Noun(NamedTuple):
@@ -23,7 +23,10 @@ def pairs(table: str) -> dict[str, str]:
 
 
 def noun(written: str) -> Noun:
-    """A noun written as `singular/plural`, with `:f` or `:n` after it unless it is masculine."""
+    """A noun written as `singular/plural`, with `:f` or `:n` after it unless it is masculine.
+
+    After `:-`, a number is said as it is on its own.
+    """
     forms, _, gender = written.partition(":")
     return Noun(tuple(forms.split("/")), _GENDERS[gender or "m"])
 
