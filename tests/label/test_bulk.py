@@ -38,7 +38,7 @@ def test_what_is_learnt_from_distinct_tokens_is_bounded_and_freed(monkeypatch, l
 CHUNK_PARTS = st.sampled_from([*'"(),.;:?! \n', "'s", "n't", "a", "Word", "été", "слово", "US", "-", "7", "laughs"])
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("language", ["en", "fr", "de"])
 @given(st.lists(st.lists(CHUNK_PARTS, max_size=8).map("".join), max_size=20))
 def test_arrays_cut_plain_words_as_python_does(language, texts):
     labeller = LABELLERS.get(language) or LABELLERS.setdefault(

@@ -1,0 +1,1 @@
+"""Labelling in the languages that espeak-ng is the usual tool for."""
