@@ -171,7 +171,8 @@ class Backbone:
 
     def compile(self, backend: str | None) -> None:
         """Compile one layer for all, which takes a small part of the time that the whole model would."""
-        self._compiled = torch.compile(_run_layer, fullgraph=True, backend=backend) if backend else None
+        # Without `fullgraph`, a shape that would need too many compilations runs uncompiled instead of failing.
+        self._compiled = torch.compile(_run_layer, backend=backend) if backend else None
 
     def __call__(self, embedded: Tensor, positions: Tensor, layout: TokenLayout) -> Tensor:
         """The last hidden state of each token."""

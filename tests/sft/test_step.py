@@ -137,6 +137,7 @@ def test_one_compiled_layer_serves_every_layer_and_batch(base):
     _, learner, examples = learner_and_examples(base)
     weights, batches = [*learner.weights.values()], (examples, examples[:1], examples[2:7])
     expected = [torch.autograd.grad(learner.loss(batch), weights) for batch in batches]
+    torch.compiler.reset()
     compiler = CompileCounterWithBackend("aot_eager")
     assert compile_if_possible(learner, compiler)
     for batch, gradients in zip(batches, expected, strict=True):
