@@ -1,13 +1,14 @@
 """Train the homograph model, print its held-out scores, and write it to pnm_ray/lang/en/data.
 
-    python -m scripts.train_homographs DATA/english
+    python -m scripts.train_homographs DATA/english WORDNET
 
-The folder holds dolly.txt.gz, switchboard.txt.gz, homographs_train.jsonl.gz and homograph_readings.tsv. The script
-needs torch and scikit-learn, downloads BERT's word vectors, and takes about three minutes on one core.
+The folder holds dolly.txt.gz, switchboard.txt.gz, homographs_train.jsonl.gz and homograph_readings.tsv. WORDNET
+holds WordNet's data files. The script needs torch and scikit-learn, downloads BERT, and takes six minutes.
 """
 
 import argparse
 import gzip
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,9 +22,22 @@ from pnm_ray.lang.en.spoken.pronounce import without_stress
 from pnm_ray.lexicon.shipped import pack_lines, save_arrays
 from pnm_ray.text.pieces import Pieces
 from scripts.homographs.gaps import HIDDEN, as_transcript, cut, train_gaps
-from scripts.homographs.inventory import Example, Sense, read_inventory, read_sentences, read_wikipedia, word_of
+from scripts.homographs.inventory import (
+    Example,
+    Inventory,
+    read_inventory,
+    read_sentences,
+    read_wikipedia,
+    verb_sides,
+    word_of,
+)
+from scripts.homographs.teacher import chances_of_second, embed, find_uses
+from scripts.homographs.wordnet import as_gaps, read_wordnet, settled_by_slot
 
-FOLDS = 5
+# The share of Wikipedia's sentences that is held out to be scored.
+HELD_OUT = 0.3
+# The most uses of a word that the teacher labels, and how sure of one it must be.
+USES, USES_BY_MEANING, SURE = 70, 400, 0.8
 # For these the part of speech is not enough.
 BY_MEANING = frozenset(
     """aged august axes bass blessed bologna bow bows buffet celtic close closer content dove invalid jesus job lead
@@ -34,11 +48,9 @@ BY_MEANING = frozenset(
 BY_CASE = frozenset("august bologna celtic jesus job mobile nestle polish ravel reading rodeo".split())
 # How freely each group of weights may move, under one L2 penalty.
 SHARED_HIDDEN, SHARED_ODDS, OWN_HIDDEN, OWN_SLOTS, OWN_ODDS, OWN_CASE, OWN_BIAS = 0.1, 3, 0.04, 0.12, 0.2, 3, 2.5
-CUES, FAR_CUES, TOPIC, NEIGHBOUR = 1.0, 0.5, 0.35, 0.15
+CUES, FAR_CUES, TOPIC, NEIGHBOUR = 1.0, 0.7, 0.5, 0.25
 _ODDS = HIDDEN + len(SLOTS)
 _OWN_SCALES = np.array([OWN_HIDDEN] * HIDDEN + [OWN_SLOTS] * len(SLOTS) + [OWN_ODDS, OWN_CASE, OWN_CASE, OWN_BIAS])
-
-Inventory = dict[str, list[Sense]]
 
 
 class Labelled(NamedTuple):
@@ -83,18 +95,12 @@ def _counts(cues: np.ndarray, rows: np.ndarray, known: np.ndarray, size: int) ->
     return sparse.csr_array(((cues.ravel() >= 0).astype(float), cells), (size, len(known)))
 
 
-def _verb_sides(inventory: Inventory) -> np.ndarray:
-    """1 where only the second reading is a verb, -1 where only the first is. Such words share what they learn."""
-    verbs = np.array([[sense.slots in (("VB",), ("VBZ",)) for sense in senses] for senses in inventory.values()], int)
-    return verbs[:, 1] - verbs[:, 0]
-
-
 def fit(arrays: dict[str, np.ndarray], inventory: Inventory, examples: list[Example]) -> dict[str, np.ndarray]:
     """The arrays with the linear models' weights added."""
     model = Homographs(arrays)
     data = locate(with_transcripts(examples), model, inventory)
     seen: Evidence = model.evidence(data.pieces, data.positions, data.numbers)
-    size, everyone, sides = len(data.numbers), np.arange(len(data.numbers)), _verb_sides(inventory)
+    size, everyone, sides = len(data.numbers), np.arange(len(data.numbers)), verb_sides(inventory)
     known = np.unique(np.concatenate([seen.cues.ravel(), seen.far_cues.ravel()]))
     senses = seen.meaning.shape[1] // 3
     meaning_scales = np.repeat([TOPIC, NEIGHBOUR, NEIGHBOUR], senses)
@@ -139,10 +145,17 @@ def add_priors(arrays: dict[str, np.ndarray], inventory: Inventory, trained: set
     arrays["syntax_weights"][untrained, -1] += prior[untrained]
 
 
+def differing(inventory: Inventory) -> set[str]:
+    """The words whose readings differ even without stress."""
+    return {
+        word for word, (one, other) in inventory.items() if without_stress(one.phones) != without_stress(other.phones)
+    }
+
+
 def mistakes(arrays: dict[str, np.ndarray], inventory: Inventory, examples: list[Example]) -> tuple[list[Example], int]:
     """The examples that get the wrong phones, and how many there are whose readings differ without stress."""
     model = Homographs(arrays)
-    differ = {word for word, pair in model.readings.items() if without_stress(pair[0]) != without_stress(pair[1])}
+    differ = differing(inventory)
     examples = [example for example in examples if word_of(example.wordid) in differ]
     data = locate(examples, model, inventory)
     positions, second = model.choose(data.pieces)
@@ -163,21 +176,42 @@ def describe(inventory: Inventory) -> dict[str, np.ndarray]:
     }
 
 
-def finish(folder: Path, gaps: dict[str, np.ndarray], texts: list[str]) -> None:
-    inventory = read_inventory(folder)
-    arrays = gaps | describe(inventory)
-    wikipedia = [example for example in read_wikipedia(folder) if word_of(example.wordid) in inventory]
-    written = read_sentences("training.txt")
-    folds = np.random.default_rng(0).permutation(len(wikipedia)) % FOLDS
-    wrong = total = 0
-    for fold in range(FOLDS):
-        train, test = ([wikipedia[row] for row in np.flatnonzero(side)] for side in (folds != fold, folds == fold))
-        missed, count = mistakes(fit(arrays, inventory, train + written), inventory, test)
-        wrong, total = wrong + len(missed), total + count
-    print(f"Wikipedia, {FOLDS}-fold cross-validation: {1 - wrong / total:.2%} of {total:,}")
+def label_by_teacher(texts: list[str], labelled: list[Example], inventory: Inventory) -> list[Example]:
+    """Uses in `texts` of the homographs that differ without stress, with the readings that BERT is sure of."""
+    commonest = {*BY_MEANING, "use", "uses", "used", "lives"}
+    uses = find_uses(texts, {word: USES_BY_MEANING if word in commonest else USES for word in differing(inventory)})
+    chances = chances_of_second(embed(labelled + uses), labelled + uses, len(labelled), inventory)[len(labelled) :]
+    return [
+        use._replace(wordid=inventory[use.wordid][int(chance > 0.5)].wordid)
+        for use, chance in zip(uses, chances, strict=True)
+        if max(chance, 1 - chance) > SURE
+    ]
 
-    arrays = fit(arrays, inventory, wikipedia + written)
-    add_priors(arrays, inventory, {word_of(example.wordid) for example in wikipedia + written}, cut(texts))
+
+def train(folder: Path, wordnet: Path) -> None:
+    inventory, texts = read_inventory(folder), read_texts(folder)
+    definitions, gaps = read_wordnet(wordnet)
+    wikipedia = [example for example in read_wikipedia(folder) if word_of(example.wordid) in inventory]
+    words = differing(inventory)
+    scored = [example for example in wikipedia if word_of(example.wordid) in words]
+    is_held_out = np.random.default_rng(1).random(len(scored)) < HELD_OUT
+    held_out, seen = (list(compress(scored, side)) for side in (is_held_out, ~is_held_out))
+    others = read_sentences("training.txt")
+    others += [example for example in settled_by_slot(gaps, inventory) if word_of(example.wordid) not in BY_MEANING]
+    taught = label_by_teacher(texts + definitions, seen + others, inventory)
+    gaps += as_gaps(taught + seen + others, inventory)
+    arrays = train_gaps(texts + [example.text for example in seen + others], set(inventory), gaps) | describe(inventory)
+
+    # The network has learnt what the rest can teach.
+    taught = [example for example in taught if word_of(example.wordid) in BY_MEANING]
+    missed, count = mistakes(fit(arrays, inventory, seen + others + taught), inventory, held_out)
+    print(f"Wikipedia, held out: {1 - len(missed) / count:.2%} of {count:,}")
+    finish(arrays, inventory, wikipedia + others + taught, texts)
+
+
+def finish(arrays: dict[str, np.ndarray], inventory: Inventory, examples: list[Example], texts: list[str]) -> None:
+    arrays = fit(arrays, inventory, examples)
+    add_priors(arrays, inventory, {word_of(example.wordid) for example in examples}, cut(texts))
     missed, count = mistakes(arrays, inventory, read_sentences("held_out.txt"))
     print(f"Short spoken sentences, held out: {1 - len(missed) / count:.2%} of {count}")
     save_arrays(DATA / FILE, **arrays)
@@ -193,6 +227,5 @@ def read_texts(folder: Path) -> list[str]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    texts = read_texts(folder)
-    finish(folder, train_gaps(texts, set(read_inventory(folder))), texts)
+    parser.add_argument("wordnet", type=Path)
+    train(**vars(parser.parse_args()))

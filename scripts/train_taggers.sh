@@ -8,7 +8,10 @@ shipped=$(dirname "$0")/../pnm_ray/kit/data
 french=$PNM_DATA/french
 
 prepare_en() {
-  pnm kit prepare "$work/en" --language en --lexicon shipped --exclude "$PNM_DATA/english/unseen_words.tsv.gz"
+  mkdir -p "$work"
+  python -m scripts.english.american --training-lexicon "$work/en.dict"
+  pnm kit prepare "$work/en" --language en --lexicon "$work/en.dict" --dev-share 0.01 --test-share 0.03 \
+    --exclude "$PNM_DATA/english/unseen_words.tsv.gz"
 }
 
 prepare_fr() {

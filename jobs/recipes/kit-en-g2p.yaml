@@ -1,7 +1,7 @@
-# The shipped en-g2p: CMUdict with stress. `pnm label` looks words up first, so it needs no corrections.
+# The shipped en-g2p: the dictionary, with stress. `pnm label` looks words up first, so it needs no corrections.
 direction: g2p
 lexicon:
-  epochs: 24
+  epochs: 16
   hidden: 96
   dropout: 0.08
   labels: 200

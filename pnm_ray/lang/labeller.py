@@ -23,7 +23,8 @@ from pnm_ray.text.splitter import PlainWords, Splitter
 SLICE_BYTES = 1 << 20
 MAX_ROW_BYTES = 16 << 20
 # What has been learnt is forgotten past this estimate of its size, which keeps memory flat on a corpus of any size.
-MAX_CACHED_BYTES = 160 << 20
+MAX_CACHED_BYTES = 240 << 20
+_MANY_OBJECTS = 10_000
 
 
 @contextmanager
@@ -34,6 +35,10 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+            # This moves them to the oldest generation without a search.
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 
@@ -92,10 +97,12 @@ class Labeller(ABC):
         return pa.concat_tables([self.columns(pieces, chosen, fields) for pieces, chosen in self.analyse(texts)])
 
     def columns(self, pieces: Pieces, chosen: np.ndarray, word_fields: Sequence[str]) -> pa.Table:
-        if not self.options.punctuation:
-            return self.readings.columns(pieces, chosen, self._counts, word_fields)
-        marked = self._punctuated.ids(chosen, self.marks(pieces, chosen))
-        return self._punctuated.readings.columns(pieces, marked, self._counts, word_fields)
+        readings, ids = self.punctuate(pieces, chosen) if self.options.punctuation else (self.readings, chosen)
+        return readings.columns(pieces, ids, self._counts, word_fields)
+
+    def punctuate(self, pieces: Pieces, chosen: np.ndarray) -> tuple[Readings, np.ndarray]:
+        """Readings that have the punctuation too, and the id of each position's."""
+        return self._punctuated.readings, self._punctuated.ids(chosen, self.marks(pieces, chosen))
 
     def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
         """The punctuation that is kept. By default, a mark is a piece's own text."""

@@ -20,7 +20,10 @@ class LabelOptions:
         Literal["spoken", "g2p_en", "b2t"],
         Option("spoken is what a person would say; the others reproduce existing labels exactly."),
     ] = "spoken"
-    format: Annotated[Literal["plain", "tokens", "ids", "ipa"], Option("How phones are written.")] = "plain"
+    format: Annotated[
+        Literal["plain", "tokens", "ids", "ipa", "espeak"],
+        Option("How phones are written. espeak is for Piper's English voices."),
+    ] = "plain"
     words: Annotated[bool, Option("Add each word's phones, offsets and source.")] = False
     start_end: Annotated[bool, Option("In the tokens format, write the start and end tokens.")] = True
     silence: Annotated[bool, Option("Write a silence between words.")] = True

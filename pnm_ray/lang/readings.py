@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from pnm_ray.buffers import int_array, string_array, string_parts, strings_of
 from pnm_ray.phones import Notation
 from pnm_ray.task import ERROR
-from pnm_ray.text.arrays import Columns, Growing, Spans, Strings, offsets_of
+from pnm_ray.text.arrays import Columns, Growing, Spans, Strings, offsets_of, truths
 from pnm_ray.text.pieces import Numbering, Pieces
 
 # Values of a word's `source`. The summary lists the words that a model guessed.
@@ -49,13 +49,9 @@ def _field(records: Iterable[tuple[Any, ...]], index: int) -> Iterator[Any]:
     return map(itemgetter(index), records)
 
 
-def _truths(values: Iterable[object]) -> np.ndarray:
-    return np.frombuffer(bytes(map(bool, values)), np.uint8)
-
-
-def words_of(words: Iterable[str], phones: Iterable[str], source: str) -> list[Word]:
+def words_of(words: Iterable[str], phones: Iterable[str], sources: Iterable[str]) -> list[Word]:
     """Many words at once, at a third of the cost of making each."""
-    return list(map(partial(tuple.__new__, Word), zip(words, phones, repeat(source), repeat(()), strict=False)))
+    return list(map(partial(tuple.__new__, Word), zip(words, phones, sources, repeat(()), strict=False)))
 
 
 def one_word_each(words: Iterable[Word]) -> list[Reading]:
@@ -90,7 +86,9 @@ class Readings:
         self._word_fields = {name: Strings() for name in names}
 
     def ids(self, keys: Sequence[Hashable]) -> np.ndarray:
-        return self._keys.ids(keys, self._learn)
+        """The id of each key's reading."""
+        numbers = self._keys.ids(keys)
+        return self._keys.column(self.add).take(numbers)
 
     @property
     def nbytes(self) -> int:
@@ -109,14 +107,16 @@ class Readings:
         """Which readings neither say nor skip anything."""
         return (self.word_counts(chosen) == 0) & (self._flags.values.take(chosen) == 0)
 
-    def _learn(self, keys: list[Any]) -> None:
-        readings = list(self._read([key for key in keys if key != ""]))
+    def add(self, keys: list[Any]) -> np.ndarray:
+        """Read keys that will not be asked for again, and give their ids."""
+        wanted = [key for key in keys if key != ""]
+        readings = list(self._read(wanted) if wanted else ())
         if len(readings) < len(keys):
             readings.insert(keys.index(""), Reading())
         counts = np.fromiter(map(len, _field(readings, 0)), np.int32, len(readings))
         words: list[Word] = list(chain.from_iterable(_field(readings, 0)))
-        guesses = np.diff(offsets_of(_truths(map(MODEL.__eq__, _field(words, 2))))[offsets_of(counts)])
-        skips, fails = _truths(_field(readings, 1)), _truths(_field(readings, 2))
+        guesses = np.diff(offsets_of(truths(map(MODEL.__eq__, _field(words, 2))))[offsets_of(counts)])
+        skips, fails = truths(_field(readings, 1)), truths(_field(readings, 2))
         self._runs.extend_ended(self._notation.ended_runs(list(_field(words, 1))), counts)
         self._flags.extend(_SKIPS * skips | _FAILS * fails | _GUESSES * (guesses > 0))
         self._word_spans.add(counts)
@@ -126,6 +126,7 @@ class Readings:
             rows = [(word.word, shown(word.phones.split())[:-1], word.source, *word.extras) for word in words]
             for index, strings in enumerate(self._word_fields.values()):
                 strings.extend([row[index] for row in rows])
+        return np.arange(len(self.all) - len(readings), len(self.all), dtype=np.int32)
 
     def columns(
         self, pieces: Pieces, chosen: np.ndarray, counts: dict[str, Counter[str]], extra_fields: Sequence[str]

@@ -1,6 +1,6 @@
 """Append-only arrays, and the index arithmetic of lists stored end to end."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,11 @@ class Strings:
 
     def take(self, indices: np.ndarray) -> pa.Array:
         return string_array(self._spans.values, self._data.values).take(int_array(indices))
+
+
+def truths(values: Iterable[object]) -> np.ndarray:
+    """Whether each value is true. With `map`, this runs no Python for an item."""
+    return np.frombuffer(bytearray(map(bool, values)), bool)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

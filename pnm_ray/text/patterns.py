@@ -8,16 +8,19 @@ Each set of tags is turned, once, into a bit for every pattern at every distance
 of the neighbours, however many patterns there are.
 """
 
-import re
 from collections.abc import Sequence
+from functools import reduce
 from itertools import product
+from operator import or_
 
 import numpy as np
 
 from pnm_ray.text.arrays import Growing
 from pnm_ray.text.pieces import Pieces
 
-Condition = tuple[bool, frozenset[str]]
+
+def _bits_of(tags: frozenset[str], bits: dict[str, int]) -> int:
+    return reduce(or_, [bits.get(tag, 0) for tag in tags], 0)
 
 
 def _expand(pattern: str) -> list[list[str]]:
@@ -43,24 +46,35 @@ class Patterns:
         # One long integer holds the bits of every distance, one distance after the other.
         width = 64 * self._words
         self._unconditional = sum(((1 << len(rows)) - 1) << width * index for index in range(len(self._shifts)))
-        self._conditions: dict[Condition, int] = {}
+        # For the first, second and later condition of a slot: the bits that have one, and those that each tag meets.
+        self._demands: list[tuple[int, dict[str, int]]] = []
+        self._vetoes: dict[str, int] = {}
         for bit, ((_, slots), centre) in enumerate(zip(rows, centres, strict=True)):
             for index, slot in enumerate(slots, max(centres) - centre):
-                for condition in re.sub(r"[\[\]{}]", "", slot).split("&"):
-                    key = condition[0] == "!", frozenset(condition.lstrip("!").split("|"))
-                    self._conditions[key] = self._conditions.get(key, 0) | 1 << width * index + bit
-        self.tags = frozenset().union(*(tags for _, tags in self._conditions))
+                self._add_slot(slot.strip("[]{}").split("&"), 1 << width * index + bit)
+        self.tags = frozenset(self._vetoes).union(*(met for _, met in self._demands))
         self._profiles: dict[frozenset[str], int] = {}
         self._bits = [Growing(np.uint64, self._words) for _ in self._shifts]
         self._central = Growing(bool)
 
+    def _add_slot(self, conditions: list[str], bit: int) -> None:
+        for vetoed in (condition[1:] for condition in conditions if condition[0] == "!"):
+            for tag in vetoed.split("|"):
+                self._vetoes[tag] = self._vetoes.get(tag, 0) | bit
+        for place, wanted in enumerate(condition for condition in conditions if condition[0] != "!"):
+            if place == len(self._demands):
+                self._demands.append((0, {}))
+            demanding, met = self._demands[place]
+            self._demands[place] = demanding | bit, met
+            for tag in wanted.split("|"):
+                met[tag] = met.get(tag, 0) | bit
+
     def profile(self, tags: frozenset[str]) -> int:
         """The number by which `match` knows a piece with these tags."""
         if tags not in self._profiles:
-            failed = 0
-            for (negated, wanted), bits in self._conditions.items():
-                if tags.isdisjoint(wanted) != negated:
-                    failed |= bits
+            failed = _bits_of(tags, self._vetoes)
+            for demanding, met in self._demands:
+                failed |= demanding & ~_bits_of(tags, met)
             packed = (self._unconditional & ~failed).to_bytes(8 * self._words * len(self._shifts), "little")
             rows = np.frombuffer(packed, "<u8").reshape(-1, self._words)
             for table, row in zip(self._bits, rows, strict=True):

@@ -51,6 +51,8 @@ class ModelLabelTask(LabelTask, ModelOptions):
         self.take_models_language(self.language)
         super().__post_init__()
         self.check_model(LabelTask, {"rules", "format", "text_column", "start_end", "silence"})
+        if self.format == "espeak":
+            raise PnmError("a --model gives no stress, which the espeak format needs; leave out --model")
 
     def build(self) -> Stage:
         from pnm_ray.tuned.labels import in_one_language

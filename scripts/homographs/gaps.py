@@ -16,11 +16,12 @@ from pnm_ray.lang.en.tagger import tagger
 from pnm_ray.lexicon.shipped import pack_lines
 from pnm_ray.text.pieces import Pieces
 from pnm_ray.text.splitter import Splitter
+from scripts.homographs.wordnet import Gap
 
 VECTOR_SOURCE = "google-bert/bert-base-uncased"
 PRETRAINED, WIDTH, HIDDEN, SENSES = 128, 32, 128, 64
 LEARNT_WORDS = 5000
-EPOCHS, BATCH = 5, 1024
+EPOCHS, BATCH, KNOWN_WEIGHT = 5, 1024, 2
 _SAME_SLOT = {"VBP": "VB", "NNPS": "NNP", "JJR": "JJ", "JJS": "JJ", "RBR": "RB"}
 # Their neighbours are unlike those of any homograph.
 _NOT_GAPS = frozenset(
@@ -107,6 +108,13 @@ def _examples(pieces: Pieces, words: Words, unwanted: set[str]) -> tuple[np.ndar
     return np.concatenate(windows), np.concatenate(targets)
 
 
+def _known_examples(gaps: list[Gap], words: Words) -> tuple[np.ndarray, np.ndarray]:
+    pieces = cut([gap.text for gap in gaps])
+    positions = np.flatnonzero(pieces.spans()[:, 0] == np.array([gap.start for gap in gaps])[pieces.rows])
+    targets = np.array([SLOTS.index(gap.slot) for gap in gaps])[pieces.rows[positions]]
+    return pieces.vocabulary.column(words.rows)[pieces.window(positions, NEAR).T], targets
+
+
 class _Network(torch.nn.Module):
     def __init__(self, pretrained: torch.Tensor) -> None:
         super().__init__()
@@ -121,14 +129,18 @@ class _Network(torch.nn.Module):
     def vectors(self, rows: torch.Tensor) -> torch.Tensor:
         return self.project(self.pretrained[rows]) + self.learnt(rows.clamp(max=LEARNT_WORDS))
 
+    def _drop(self, vectors: torch.Tensor) -> torch.Tensor:
+        """Now and then hide a neighbour, the more often the further off it is, so that no window is learnt by heart."""
+        return vectors * (torch.rand(*vectors.shape[:2], 1) > 0.03 * torch.tensor(NEAR).abs()[:, None] - 0.03)
+
     def forward(self, windows: torch.Tensor) -> torch.Tensor:
         rows, places = (windows >> 1).unique(return_inverse=True)
         vectors = torch.nn.functional.embedding(places, self.vectors(rows)) + (windows & 1)[..., None] * self.case
-        return self.output(self.layer(vectors.flatten(1)).relu())
+        return self.output(self.layer(self._drop(vectors).flatten(1)).relu())
 
 
 def _fit(network: _Network, windows: torch.Tensor, targets: torch.Tensor) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     steps = -(-len(targets) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=EPOCHS * steps, pct_start=0.1)
     for epoch in range(EPOCHS):
@@ -149,15 +161,16 @@ def _quantise(values: torch.Tensor | np.ndarray, limit: int) -> tuple[np.ndarray
     return np.clip(np.rint(values / scale), -limit, limit).astype(np.int8), scale
 
 
-def train_gaps(texts: list[str], homographs: set[str]) -> dict[str, np.ndarray]:
-    """The arrays of the network and the word vectors."""
+def train_gaps(texts: list[str], homographs: set[str], known: list[Gap]) -> dict[str, np.ndarray]:
+    """The arrays of the network and the word vectors. It learns from the `known` gaps and the tagged `texts`."""
     torch.manual_seed(0)
     pieces = cut(texts)
     source_words, source_vectors = _pretrained()
     words = Words(_vocabulary(pieces, source_words))
     pretrained = np.zeros((len(words.names), PRETRAINED), np.float32)
     pretrained[words.rows(source_words) >> 1] = source_vectors
-    windows, targets = _examples(pieces, words, homographs)
+    parts = [_examples(pieces, words, homographs), *[_known_examples(known, words)] * KNOWN_WEIGHT]
+    windows, targets = map(np.concatenate, zip(*parts, strict=True))
     network = _Network(torch.from_numpy(pretrained))
     _fit(network, torch.from_numpy(windows).long(), torch.from_numpy(targets))
 

@@ -1,10 +1,12 @@
 import csv
 
+import pyarrow as pa
 import pytest
 
 import pnm_ray
 from pnm_ray.lang.aloud import Reader
-from pnm_ray.lang.en import ENGLISH, guesses
+from pnm_ray.lang.en import ENGLISH, precomputed
+from pnm_ray.lang.options import LabelOptions
 from tests.label.test_spoken import said, words_of
 
 # A capital stands for a letter's name.
@@ -74,9 +76,15 @@ def test_the_reported_sentences(data_dir):
         assert found & set(case["expected"].split(" || ")) or case["kind"] == "homograph", case
 
 
-def test_the_precomputed_guesses_are_the_models():
-    words = [line.partition(" ")[0] for line in guesses._precomputed()[::400]]
-    assert guesses.guess(words, guesses.SHIPPED_TAGGER) == guesses.run_model(words, guesses.SHIPPED_TAGGER)
+def test_the_precomputed_readings_are_those_that_the_rules_give(tmp_path):
+    words = [line.partition("\t")[0] for line in precomputed.lines()[::300]]
+    # With a lexicon, or the model by its folder, nothing precomputed is used.
+    (tmp_path / "own.dict").write_text("qqq K\n")
+    options = LabelOptions(words=True, stress=True, lexicon=str(tmp_path / "own.dict"))
+    afresh = ENGLISH.with_tagger(str(ENGLISH.data / "en-g2p")).labeller(options)
+    assert afresh(pa.array(words))["words"].to_pylist() == [
+        row["words"] for row in pnm_ray.label(words, words=True, stress=True)
+    ]
 
 
 @pytest.mark.parametrize(

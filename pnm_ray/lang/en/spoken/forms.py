@@ -54,6 +54,7 @@ _BY_KIND: dict[str, Form] = {
 _FORMS: dict[str, Form] = {
     "text": str.lower,
     "letters": letters,
+    "letter": lambda text: text[0].upper(),
     "amount": amounts.amount,
     "sum": amounts.sum_of_money,
     "digits": amounts.digits,

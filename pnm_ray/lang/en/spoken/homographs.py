@@ -6,6 +6,8 @@ scripts/train_homographs.py makes both.
 """
 
 from functools import cache
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ import numpy as np
 from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lang.en.spoken.scanner import split_key
 from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
+from pnm_ray.text.arrays import truths
 from pnm_ray.text.pieces import Pieces
 
 FILE = "homographs.npz"
@@ -31,19 +34,20 @@ class Words:
         self.names = names
         self._rows = {name: row for row, name in enumerate(names)}
 
-    def _row(self, key: str) -> int:
+    def _other_row(self, key: str) -> int:
         kind, text = split_key(key)
-        rows, lower = self._rows, text.lower()
-        if kind != "word":
-            return (rows.get(lower) if kind in ("mark", "symbol") else 0) or rows.get(f"<{kind}>", 1)
-        # An unknown word is known by its ending. Rows 0 and 1 are the row's edge and anything else.
-        return rows.get(lower) or rows.get("-" + lower[-3:]) or rows.get("-" + lower[-2:], 1)
+        return (self._rows.get(text.lower()) if kind in ("mark", "symbol") else 0) or self._rows.get(f"<{kind}>", 1)
 
     def rows(self, keys: list[str]) -> np.ndarray:
         """Twice each piece's row, plus one if it has a capital and then small letters."""
         known = self._rows.get
-        found = [2 * (known(key.lower()) or self._row(key)) + key[:2].istitle() if key else 0 for key in keys]
-        return np.array(found, np.int32)
+        # An unknown word is known by its ending. Rows 0 and 1 are the row's edge and anything else.
+        found = [
+            known(key) or (self._other_row(key) if " " in key else known("-" + key[-3:]) or known("-" + key[-2:], 1))
+            for key in map(str.lower, keys)
+        ]
+        rows = np.array(found, np.int32) * truths(keys)
+        return 2 * rows + truths(map(str.istitle, map(itemgetter(slice(2)), keys)))
 
 
 class Evidence(NamedTuple):
@@ -73,8 +77,7 @@ class Homographs:
 
     def numbers(self, keys: list[str]) -> np.ndarray:
         """Each piece's place in `readings`, or -1."""
-        number = self._numbers.get
-        return np.array([number(key.lower(), -1) for key in keys], np.int16)
+        return np.fromiter(map(self._numbers.get, map(str.lower, keys), repeat(-1)), np.int16, len(keys))
 
     def evidence(self, pieces: Pieces, positions: np.ndarray, numbers: np.ndarray) -> Evidence:
         arrays = self._arrays
@@ -121,6 +124,11 @@ class Homographs:
 
     def choose(self, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the homographs, and for each whether it takes the second of its readings."""
+        positions, scores = self.scores(pieces)
+        return positions, scores > 0
+
+    def scores(self, pieces: Pieces) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the homographs, and for each the log odds of its second reading."""
         numbers = pieces.values(self.numbers)
         positions = np.flatnonzero(numbers >= 0)
         if not positions.size:
@@ -130,7 +138,7 @@ class Homographs:
         scores = (seen.syntax * arrays["syntax_weights"][numbers]).sum(axis=1) + self._cue_weights(seen.cues)
         weights = arrays["meaning_weights"][arrays["meaning_rows"][numbers[seen.by_meaning]]]
         scores[seen.by_meaning] += (seen.meaning * weights).sum(axis=1) + self._cue_weights(seen.far_cues)
-        return positions, scores > 0
+        return positions, scores
 
 
 @cache

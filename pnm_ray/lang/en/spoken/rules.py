@@ -63,6 +63,12 @@ _NAMED_NUMBERS = [
     ("port|ports [DIGITS_4]", "{serial}"),
     ("area code [DIGITS_3]", "{digits}"),
     (f"{_NAME}&!MONTH|STREET [101] !PLURAL_NOUN|UNIT", "{year}"),
+    (
+        "CAPS&!SHOUTED|UNSURE|LETTER|CURRENCY|STATE|ROMAN [DIGITS_3] !UNIT|COUNTED|SCALE|PLURAL_NOUN|%|DIGITS_3|PHONE",
+        "{year}",
+    ),
+    ("iso|iec|ieee|rfc [DIGITS_3|DIGITS_4|DIGITS_5]", "{serial}"),
+    ("the year [DIGITS_3]", "{year}"),
     ("[007]", "double oh seven"),
 ]
 
@@ -144,7 +150,7 @@ _DATES = [
     ("are|were|has|have|had|with [YEAR] LOWER&!FUNCTION PLURAL_NOUN&!DATED|FUNCTION", "{amount}"),
     ("[INTEGER] DASH INTEGER UNIT|COUNTED", "{amount}"),
     ("YEAR_CUE|MONTH|ERA|( .|,? [YEAR]", "{year}"),
-    ("MONTH DAY|DAY_ORDINAL ,? [YEAR|DIGITS_3]", "{year}"),
+    ("MONTH DAY|DAY_ORDINAL ,? [YEAR|DIGITS_3] !COUNTED", "{year}"),
     ("[YEAR|DIGITS_3|DIGITS_4] ERA", "{year}"),
     ("ERA [DIGITS_3]", "{year}"),
     ("[YEAR] DASH YEAR|DIGITS_2", "{year}"),
@@ -220,8 +226,8 @@ _UNITS = [
     ("NUMBER [/] UNIT", "per"),
     ("UNIT|NUMBER|COUNTED|SCALE / [UNIT]", "{unit}"),
     ("per [UNIT]", "{unit}"),
-    ("CAPS|LOWER [/] kg|km|cm|ml|dl|mol|lb|m2|m3", "per"),
-    ("/ [kg|km|cm|ml|dl|mol|lb]", "{unit}"),
+    ("CAPS|LOWER [/] kg|km|cm|ml|dl|mol|lb|m2|m3&!CAPS", "per"),
+    ("/ [kg|km|cm|ml|dl|mol|lb&!CAPS]", "{unit}"),
     ("[UNIT&LOWER] / s|h|hr", "{units}"),
     ("LETTER|AFFIX|SERIAL NUMBER? [UNIT&AFFIX] SERIAL", "{affix}"),
     ("NUMBER [UNIT&AFFIX&LETTER] SERIAL", "{affix}"),
@@ -301,6 +307,7 @@ _NAMES = [
 ]
 
 _CAPITALS = [
+    ("LETTER AMPERSAND [ms|as|bs|ds&TITLE]", "{letter}'s"),
     ("[at&CAPS] AMPERSAND t", "{letters}"),
     ("the [us|un|la|who&CAPS]", "{letters}"),
     ("SHOUTED|i|a&CAPS ,|HYPHEN? [UNSURE]", "{shouted}"),

@@ -86,7 +86,7 @@ _FROM_A_DIGIT = {
     ),
 }
 _OTHERS = {
-    "citation": r"\[(?:[0-9]{1,3}(?:[,–-][0-9]{1,3}){0,9}|[a-z]|edit|update)\](?::[0-9]{1,4})?",
+    "citation": r"\[(?:[0-9]{1,3}(?:[,–-][0-9]{1,3}){0,9}|[a-z]|edit|update|wh(?:o|en|ich|ere|y)\?)\](?::[0-9]{1,4})?",
     "markup": r"</[a-z][a-z0-9]{0,9}>|<(?:br|hr|p|b|i|li|ul|em|div|span)/?>|\\n(?![a-z])",
     "roman": f"(?:{NUMERAL}[IVXLCDM]+)+(?:'s)?",
     "named_date": rf"{_MONTH_NAME}[-/]{_DAY}[-/]{_YEAR}{_DONE}",
@@ -118,7 +118,14 @@ def _groups(patterns: dict[str, str]) -> str:
     return "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
 
 
+# These come first only to save time: what follows them rules out every longer piece.
+_EVIDENT = {
+    "evident_word": r"""[A-Za-z]+(?=[,)"!?—–\]]|\.?$)""",
+    "evident_number": r"(?:[1-9][0-9]{0,2},[0-9]{3}|[0-9]+)(?:\.[0-9]+)?(?=[–)]|[%,.]?$)",
+    "evident_mark": r"[,;()?—]|\.$",
+}
 _PIECE = re.compile(
+    rf"{_groups(_EVIDENT)}|"
     rf"(?P<address>(?<![A-Za-z0-9])(?=[^.:]{{1,130}}[.:][A-Za-z0-9/])(?:{_ADDRESS}))"
     rf"|(?P<phrase>(?<![A-Za-z0-9/.])(?i:{_any_of(SET_PHRASES)})(?![A-Za-z0-9/]))"
     rf"|(?=[0-9])(?:{_groups(_FROM_A_DIGIT)})|{_groups(_OTHERS)}"
@@ -140,6 +147,7 @@ PLAIN_WORDS = PlainWords(
     {mark: _MARKS[mark] for mark in '.,;:?!)"'},
 )
 _ALIASES = {"named_date": "date", "decimal": "number", "alien": "skip", "rule": "mark", "greek": "symbol"}
+_KINDS = {number: name.removeprefix("evident_") for name, number in _PIECE.groupindex.items()}
 # These end a written token.
 _BOUNDARIES = frozenset(("mark", "hyphen", "skip"))
 
@@ -154,7 +162,9 @@ class Scanner:
     def __init__(self, listed: Collection[str]) -> None:
         """`listed` holds the lower-case tokens with hyphens, digits or other signs that have an entry of their own."""
         self._listed = listed
-        self._only_hyphenated = all("-" in token for token in listed)
+        # Without a user's lexicon, the few listed tokens can be ruled out quickly.
+        few = len(listed) < 100 and all("-" in token for token in listed)
+        self._endings = re.compile(f"(?i){_any_of(token[token.index('-') :] for token in listed)}") if few else None
         self._listed_by_user = any(_ORDINARY.fullmatch(token) for token in listed)
 
     def __call__(self, chunk: str) -> list[Cut]:
@@ -188,7 +198,7 @@ class Scanner:
         listed = self._find_listed(text)
         place = 0
         while match := _PIECE.search(text, place):
-            kind, (start, place) = match.lastgroup or "", match.span()
+            kind, (start, place) = _KINDS[match.lastindex or 0], match.span()
             if start in listed:
                 kind, place = "listed", listed[start]
             elif kind in ("citation", "markup"):
@@ -204,7 +214,7 @@ class Scanner:
 
     def _find_listed(self, text: str) -> dict[int, int]:
         """The spans of the tokens that have their own entry, which are not cut further."""
-        if self._only_hyphenated and "-" not in text:
+        if self._endings is not None and ("-" not in text or not self._endings.search(text)):
             return {}
         spans = [match.span() for match in _COMPOUND.finditer(text)] if "-" in text else []
         if len(text) < 100 and (core := _CORE.fullmatch(text)):

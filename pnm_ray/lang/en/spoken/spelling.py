@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection, Mapping
 from string import ascii_lowercase
 
+import numpy as np
+
 from pnm_ray.lang.en.guesses import letter_phones
 from pnm_ray.lang.en.spoken import amounts
 from pnm_ray.lang.en.spoken.morphology import common_words
 from pnm_ray.lang.en.spoken.pronounce import CUT, JOIN, without_stress
 from pnm_ray.lang.en.spoken.sounds import INTERJECTION
 from pnm_ray.lang.en.spoken.tables import ABBREVIATIONS, PLAIN_UNITS, SHOUTED_ABBREVIATIONS, words
+from pnm_ray.text.arrays import truths
 from pnm_ray.text.roman import roman_value
 
 # Spelt out, although they could be said as words or are in the dictionary.
@@ -17,18 +20,20 @@ _INITIALISMS = words(
     """aaa aarp aba abc aclu adhd ai ama amd aol apa api atm aws ceo cfo cia cio coo cpa cpu cto dea diy doj dui eeg ekg
     emt eod epa eta eu faa fao fyi gpu hiv iaaf iaea ibm icu idk ieee imo iot iou ipa ipo iq irs mba mri naacp nba ncaa
     nra nsa nyc nyse nyu oecd oem pga pii riaa rna roi rsvp sla ssa suv tsa uae ucla uefi ufo ui uk unhcr upi uri url
-    usa usaf usb usda ussr uti uva ux ymca ywca"""
+    acc ams ema nec usa usaf usb usda ussr uti uva ux ymca ywca"""
 )
 # Spelt out in ordinary text, but words in a line of capitals.
 _ALSO_WORDS = words(
     """abs ad ada ais al ala ams apr ars bi cis des dod doe ed ems eos ers est ide ips ira isa it la led ma mas mos nes
-    nit oss ott pa pia pos sap sar sas sat sos un ups us who"""
+    nit oss ott pa pia pos sap sar sas sat sec sos un ups us who"""
 )
 # In capitals these are still words.
 _SHORT_WORDS = words("ah am an as at be by do go ha he hi if in is me my no of oh ok on or ox so to uh um up we ye")
 # The dictionary has these too, some of them as letters.
 _LISTED_INTERJECTIONS = words("aw aww brr ew grr hm hmm mm mhm shh tsk pfft ahh ohh uhh umm zzz aaa aah")
-_ACRONYMS = words("ascii cad ebitda gif gui imax jpeg json lan mpeg nvidia pin ram rom sim wan")
+_ACRONYMS = words(
+    "ascii asean cad cmos ebitda gif gnu gui hvac iata icao imax iso jpeg json lan mpeg nvidia pin ram rom sim wan"
+)
 
 _ONSET = (
     "(?:s?[cpkt][lr]?|[bfg][lr]?|[dt][rw]?|s[lmnw]|s?ch[lr]?|sh[lmr]?|[tp]hr?|[gkrwz]h|s?q|[gk]n|wr|kw|[hj-nrsv-z])"
@@ -75,16 +80,12 @@ class Speller:
     def __init__(self, entries: Mapping[str, str], own: frozenset[str], listed: Collection[str] = ()) -> None:
         """`listed` are the words of a user's lexicon, and `own` those of them that it has settled."""
         self._entries, self._own = entries, own
-        lone_letters = [letter + ending for letter in ascii_lowercase for ending in ("", "'s")]
-        self._unsettled = frozenset([*ABBREVIATIONS, *PLAIN_UNITS, *lone_letters, *_LISTED_INTERJECTIONS, *listed])
+        self._unsettled = frozenset([*ABBREVIATIONS, *PLAIN_UNITS, *ascii_lowercase, *_LISTED_INTERJECTIONS, *listed])
 
-    def settled(self, keys: list[str], lower: list[str]) -> list[str | None]:
-        """The dictionary's entry for each piece that is an ordinary word in ordinary case, which needs no rule."""
-        unsettled = self._unsettled
-        return [
-            entry if entry and (key == word or key[1:] == word[1:]) and word not in unsettled else None
-            for key, word, entry in zip(keys, lower, map(self._entries.get, lower), strict=True)
-        ]
+    def are_ordinary(self, keys: list[str], lower: list[str]) -> np.ndarray:
+        """Which pieces are words in ordinary case that no table names. If the dictionary has one, that settles it."""
+        usual_case = truths(map(str.islower, keys)) | truths(map(str.istitle, keys))
+        return usual_case & truths(map(str.isalpha, keys)) & ~truths(map(self._unsettled.__contains__, lower))
 
     def word(self, text: str) -> str:
         """The spoken words for a run of letters and apostrophes."""

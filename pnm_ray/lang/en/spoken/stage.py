@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain, compress, repeat
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from pnm_ray.lang.base import Language
+from pnm_ray.lang.en import precomputed
+from pnm_ray.lang.en.accents.espeak import EspeakLines, espeak_style
+from pnm_ray.lang.en.dictionary import current_dictionary
+from pnm_ray.lang.en.guesses import SHIPPED_TAGGER
 from pnm_ray.lang.en.spoken.alternatives import other_readings
 from pnm_ray.lang.en.spoken.forms import Forms
 from pnm_ray.lang.en.spoken.homographs import homographs
@@ -23,6 +27,7 @@ from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.punctuation import Marks, as_marks, find_marks
 from pnm_ray.lang.readings import DICTIONARY, HOMOGRAPH, LETTER, LEXICON, Reading, Word, one_word_each, words_of
 from pnm_ray.lexicon.shipped import first
+from pnm_ray.text.arrays import truths
 from pnm_ray.text.patterns import Patterns
 from pnm_ray.text.pieces import Cut, Pieces
 from pnm_ray.text.splitter import PlainWords
@@ -41,13 +46,17 @@ class SpokenLabeller(Labeller):
 
     def __init__(self, language: Language, options: LabelOptions) -> None:
         super().__init__(language, options)
-        self.pronouncer = Pronouncer(self.american_lexicon(), language.tagger or "")
+        tagger = language.tagger if language.tagger and not self.british else SHIPPED_TAGGER
+        self.pronouncer = Pronouncer(self.american_lexicon(), tagger)
         self._speller = Speller(self.pronouncer.entries, self.pronouncer.own, self.pronouncer.lexicon)
         self._forms = Forms(self._speller, self.british)
         self._scan = Scanner(self.pronouncer.listed)
         self._patterns = Patterns([pattern for pattern, _ in RULES])
         self._profiles = Profiler(self._patterns, self._speller, self.pronouncer.own)
         self._homographs = homographs()
+        # A user's words may be the parts of others, so with a lexicon those are worked out afresh.
+        self._quick_look_ups = [_in_dictionary] + [_precomputed] * (tagger == SHIPPED_TAGGER and not self.own)
+        self._espeak_lines: EspeakLines | None = None
 
     def american_lexicon(self) -> Mapping[str, str]:
         """The user's lexicon in ARPABET."""
@@ -70,14 +79,18 @@ class SpokenLabeller(Labeller):
         if not keys or not isinstance(keys[0], str):
             return self.in_accent(self._read_each(keys))
         lower = list(map(str.lower, keys))
-        entries = self._speller.settled(keys, lower)
-        phones = [entry.partition("|")[0] for entry in entries if entry]
-        settled = iter(one_word_each(words_of(compress(lower, entries), phones, DICTIONARY)))
-        others = iter(self._read_each([key for key, entry in zip(keys, entries, strict=True) if not entry]))
-        return self.in_accent([next(settled if entry else others) for entry in entries])
+        ordinary = np.flatnonzero(self._speller.are_ordinary(keys, lower))
+        readings = np.empty(len(keys), object)
+        rest = np.ones(len(keys), bool)
+        for look_up in self._quick_look_ups:
+            found, words = look_up(list(map(lower.__getitem__, ordinary.tolist())))
+            readings[ordinary[found]], rest[ordinary[found]] = np.fromiter(one_word_each(words), object), False
+            ordinary = ordinary[~found]
+        readings[rest] = np.fromiter(self._read_each(list(compress(keys, rest.tolist()))), object)
+        return self.in_accent(readings.tolist())
 
     def choose(self, pieces: Pieces) -> np.ndarray:
-        chosen = super().choose(pieces)
+        chosen = pieces.values(self.readings.add)
         positions, second = self._homographs.choose(pieces)
         if positions.size:
             chosen[positions] = self.vary(pieces, positions, second)
@@ -90,9 +103,18 @@ class SpokenLabeller(Labeller):
             chosen[positions] = self.readings.ids([("the", _BEFORE_A_VOWEL)])
         return chosen
 
+    def columns(self, pieces: Pieces, chosen: np.ndarray, word_fields: Sequence[str]) -> pa.Table:
+        table = super().columns(pieces, chosen, word_fields)
+        if self.options.format != "espeak":
+            return table
+        readings, ids = self.punctuate(pieces, chosen)
+        if self._espeak_lines is None:
+            self._espeak_lines = EspeakLines(espeak_style("en" if self.british else "en-us"), readings)
+        return table.set_column(0, "phonemes", self._espeak_lines(ids, pieces.offsets))
+
     def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
         """A rule that silences a mark takes it away."""
-        allowed = chosen == pieces.values(self.readings.ids)
+        allowed = chosen == pieces.values(self.readings.add)
         stops, profiles = self._stops
         allowed[stops.match(pieces, pieces.vocabulary.column(profiles))[0]] = False
         return find_marks(pieces, self.readings, chosen, _marks, allowed)
@@ -113,6 +135,7 @@ class SpokenLabeller(Labeller):
     def forget(self) -> None:
         super().forget()
         self.pronouncer.forget()
+        self._espeak_lines = None
 
     def _read_each(self, keys: list[Any]) -> list[Reading]:
         return self._pronounced(list(map(self._say, keys)))
@@ -157,12 +180,24 @@ class SpokenLabeller(Labeller):
         return positions[opens_with_vowel & (following < ends)]
 
     def _open_with_vowels(self, readings: list[Reading]) -> np.ndarray:
-        openings = {(mark + vowel)[0] for vowel in self.language.inventory.vowels for mark in ("", "ˈ", "ˌ")}
-        return np.array([bool(words) and words[0].phones[:1] in openings for words, _, _ in readings], bool)
+        openings = {"ˈ", "ˌ", *(vowel[0] for vowel in self.language.inventory.vowels)}
+        return truths([words and words[0][1][0] in openings for words, _, _ in readings])
+
+
+def _in_dictionary(words: list[str]) -> tuple[np.ndarray, list[Word]]:
+    """Which words it has, and those."""
+    entries = list(map(current_dictionary().get, words))
+    phones = [entry.partition("|")[0] for entry in entries if entry]
+    return truths(entries), words_of(compress(words, entries), phones, repeat(DICTIONARY))
+
+
+def _precomputed(words: list[str]) -> tuple[np.ndarray, list[Word]]:
+    found = precomputed.look_up(words)
+    return truths(found), list(filter(None, found))
 
 
 def _are_articles(keys: list[str]) -> np.ndarray:
-    return np.fromiter(map(_ARTICLES.__contains__, keys), bool, len(keys))
+    return truths(map(_ARTICLES.__contains__, keys))
 
 
 def _marks(keys: list[str]) -> np.ndarray:

@@ -59,6 +59,7 @@ SET_PHRASES = _table(
     9/11 = nine eleven; 50/50 50-50 = fifty fifty; 20/20 = twenty twenty; 7-11 = seven eleven; w/o = without;
     w/ = with; b/c = because; c/o = care of; n/a = N A; a/c = A C; i/o = I O; and/or = and or; ph.d = P H D;
     b.sc = B S C; m.sc = M S C; e.g = for example; i.e = that is; .net = dot net; .com = dot com;
+    ww1 = world war one; ww2 = world war two;
     s/he = she or he; y/o = year old"""
 )
 

@@ -1,6 +1,8 @@
 """What the context rules can ask about a piece. Besides these tags, a piece has its own lower-case text as one."""
 
 import re
+from itertools import repeat
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from pnm_ray.lang.en.spoken import amounts, tables
 from pnm_ray.lang.en.spoken.scanner import split_key
 from pnm_ray.lang.en.spoken.spelling import Speller
 from pnm_ray.lang.en.spoken.tables import words
+from pnm_ray.text.arrays import truths
 from pnm_ray.text.patterns import Patterns
 
 _CLASSES = {
@@ -55,7 +58,8 @@ _CLASSES = {
     "ERA": words("ad bc bce ce a.d. b.c. b.c a.d"),
     "CODE_CUE": words("zip zipcode code pin otp id ext extension isbn password passcode tel phone fax call dial cvv"),
     "MODEL_CUE": words(
-        "room rm flight route highway interstate suite apt apartment boeing airbus rtx gtx xbox porsche"
+        """room rm flight route highway interstate suite apt apartment boeing airbus rtx gtx xbox porsche cessna peugeot
+        ferrari volvo saab nokia intel snapdragon radeon geforce proposition prop gate platform"""
     ),
     "NUMBERED": words(
         """war part chapter volume vol book act scene section article title phase stage type class grade level tier
@@ -178,23 +182,21 @@ class Profiler:
     def __init__(self, patterns: Patterns, speller: Speller, own: frozenset[str]) -> None:
         """No rule reads the words that a user's lexicon has made its `own`."""
         self._patterns, self._speller, self._own = patterns, speller, own
-        named = *patterns.tags, *_CLASSES_OF, *tables.UNITS, *tables.CURRENCIES, *own
+        named = *patterns.tags, *_CLASSES_OF, *tables.UNITS, *tables.CURRENCIES, *own, *ascii_lowercase, "é"
         self._named = frozenset(map(str.lower, named))
         usual = ("WORD", "LOWER"), ("WORD", "LOWER", "PLURAL_NOUN"), ("WORD", "TITLE")
         self._lower, self._plural, self._title = (patterns.profile(frozenset(tags)) for tags in usual)
 
     def __call__(self, keys: list[str]) -> np.ndarray:
-        return np.array(list(map(self._quick_profile, keys)), np.int16)
-
-    def _quick_profile(self, key: str) -> int:
-        """Most pieces are words that no rule names."""
-        if len(key) > 1 and key.isalpha():
-            if key.islower():
-                if key not in self._named:
-                    return self._plural if key[-1] == "s" and _may_be_plural(key) else self._lower
-            elif key.istitle() and key.lower() not in self._named:
-                return self._title
-        return self._profile(key)
+        """Most pieces are words that no rule names, and differ only in case and ending."""
+        plain = truths(map(str.isalpha, keys)) & ~truths(map(self._named.__contains__, map(str.lower, keys)))
+        lower, title = plain & truths(map(str.islower, keys)), plain & truths(map(str.istitle, keys))
+        profiles = np.where(lower, self._lower, self._title).astype(np.int16)
+        with_s = np.flatnonzero(lower & truths(map(str.endswith, keys, repeat("s"))))
+        profiles[with_s[truths([_may_be_plural(keys[index]) for index in with_s.tolist()])]] = self._plural
+        rest = np.flatnonzero(~lower & ~title)
+        profiles[rest] = [self._profile(keys[index]) for index in rest.tolist()]
+        return profiles
 
     def _profile(self, key: str) -> int:
         tags = _PLAIN_WORD if key.lower() in self._own else tags_of(key, self._speller) & self._patterns.tags
