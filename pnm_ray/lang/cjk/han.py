@@ -90,7 +90,7 @@ class HanLabeller(UnspacedLabeller):
         return key[_CHARACTER::_LANES]
 
     def borrow(self, word: EnglishWord) -> tuple[str, str]:
-        phones = []
+        phones: list[str] = []
         for part in word.parts:
             # Neither language has an r after a vowel.
             english = re.sub(r"\bR(?= [^AEIOU]|$)", "", " ".join(british_vowels(part)))

@@ -85,7 +85,8 @@ class Rewriter:
         text = plain("\n".join([*rows, ""]))
         row_starts = offsets_of(np.fromiter(map(len, rows), np.int32, len(rows)) + 1)
         # Stretches as they were written and their replacements take turns.
-        stretches, edges, sources = [], [0], [WRITTEN]
+        stretches: list[str] = []
+        edges, sources = [0], [WRITTEN]
         for start, end, words, source in self._edits(text):
             stretches += text[edges[-1] : start], words
             edges += start, end

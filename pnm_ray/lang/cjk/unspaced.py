@@ -24,6 +24,8 @@ from pnm_ray.text.tokens import INVISIBLE, is_silent
 # Spaces, control characters and variation selectors.
 _BLANK = re.compile(f"[\\s\x00-\x1f\x7f{INVISIBLE}\ufe00-\ufe0f\U000e0100-\U000e01ef]*")
 _KEY_BYTES = 200
+_LONGEST_PART = 200_000
+_PART = re.compile(f".{{1,{_LONGEST_PART}}}(?:[。！？\n]|$)|.{{1,{_LONGEST_PART}}}", re.DOTALL)
 
 
 class FoundWords(NamedTuple):
@@ -59,14 +61,32 @@ class UnspacedLabeller(Labeller):
         raise NotImplementedError("unspaced text is cut a row at a time, by `split`")
 
     def split(self, texts: pa.Array) -> Pieces:
-        text = self._rewrite([row or "" for row in texts.to_pylist()])
+        rows = [row or "" for row in texts.to_pylist()]
+        if max(map(len, rows), default=0) <= _LONGEST_PART:
+            return self._split_rows(rows) if rows else super().split(texts)
+        # A book in one row is read a part at a time, which bounds the working memory.
+        ids, spans, offsets = [], [], [0]
+        for row in rows:
+            offsets.append(offsets[-1])
+            for part in _PART.finditer(row):
+                pieces = self._split_rows([part[0]])
+                ids.append(pieces.ids)
+                spans.append(pieces.spans() + np.int32(part.start()))
+                offsets[-1] += len(pieces.ids)
+        return Pieces(self._keys, np.concatenate(ids), np.array(offsets, np.int32), lambda: np.concatenate(spans))
+
+    def _split_rows(self, rows: list[str]) -> Pieces:
+        text = self._rewrite(rows)
         keys, starts, ends = self.find_words(text)
+        # The newline that closes a row is not in it.
+        closing = np.flatnonzero(np.isin(starts, text.row_bounds - 1, kind="table"))
+        ids, starts, ends = (np.delete(values, closing) for values in (self._keys.ids(keys), starts, ends))
         offsets = np.searchsorted(starts, text.row_bounds).astype(np.int32)
 
         def spans() -> np.ndarray:
             return np.stack([text.starts[starts], text.ends[ends - 1]], axis=1).astype(np.int32)
 
-        return Pieces(self._keys, self._keys.ids(keys), offsets, spans, texts)
+        return Pieces(self._keys, ids, offsets, spans)
 
     def marks(self, pieces: Pieces, chosen: np.ndarray) -> Marks:
         """As they were written, wide or not."""

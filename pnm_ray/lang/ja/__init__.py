@@ -2,10 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from pnm_ray.errors import PnmError
 from pnm_ray.inventory import Inventory
 from pnm_ray.lang.cjk.language import HAN, UnspacedLanguage
 from pnm_ray.lang.ja.kana import PHONES, kana_phones, katakana
 from pnm_ray.lang.options import LabelOptions
+from pnm_ray.provenance import package_version
 
 if TYPE_CHECKING:
     from pnm_ray.lang.cjk.grammar import EastAsianGrammar
@@ -27,6 +29,11 @@ class Japanese(UnspacedLanguage):
     script = HAN + "々〆〻ぁ-ゖゝゞァ-ヺー-ヾ"
     requires = ("japanese", "pyopenjtalk")
     seconds_per_megabyte = 5.0
+
+    def check_installed(self) -> None:
+        super().check_installed()
+        if not package_version("pyopenjtalk-plus"):
+            raise PnmError("Japanese needs pyopenjtalk-plus: pip uninstall pyopenjtalk, then pip install '.[japanese]'")
 
     def labeller(self, options: LabelOptions) -> "Labeller":
         from pnm_ray.lang.ja.labeller import JapaneseLabeller

@@ -21,7 +21,21 @@ class Korean(Language):
     name = "Korean"
     aliases = ("kor", "kr", "한국어")
     inventory = Inventory(
-        PHONES, {"ɘ": "ʌ", "ə": "ʌ", "ɨ": "ɯ", "ø": "w e", "y": "ɥ i", "l": "ɭ", "ɕ": "ɕʰ"}, marked=False
+        PHONES,
+        {
+            "ɘ": "ʌ",
+            "ə": "ʌ",
+            "ɤ": "ʌ",
+            "ɔ": "o",
+            "ɐ": "a",
+            "ɪ": "i",
+            "ɨ": "ɯ",
+            "ø": "w e",
+            "y": "ɥ i",
+            "l": "ɭ",
+            "ɕ": "ɕʰ",
+        },
+        marked=False,
     )
     seconds_per_megabyte = 0.2
 

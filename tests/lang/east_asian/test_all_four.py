@@ -103,3 +103,18 @@ def test_the_cutter_finds_the_cheapest_words():
 
 def test_a_long_run_of_overlapping_words():
     assert len(label("zh", "哈" * 5000)["phonemes"].replace("| ", "").split()) == 10_000
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+def test_no_rows_and_empty_ones(language):
+    for texts in ([], [""], [" ", "", "3."]):
+        rows = labeller(language, punctuation=True)(pa.array(texts, pa.string())).to_pylist()
+        assert [bool(row["phonemes"]) for row in rows] == [text == "3." for text in texts]
+
+
+def test_a_book_in_one_row():
+    sentence = "他有3本书。"
+    rows = labeller("zh")(pa.array(["好", sentence * 50_000, "", "好"]))
+    assert rows["phonemes"][1].as_py() == " | ".join([label("zh", sentence)["phonemes"]] * 50_000)
+    assert rows["words"][1][-1]["end"].as_py() == len(sentence) * 50_000 - 1
+    assert rows["phonemes"].to_pylist()[2:] == ["", "x a u̯"]
