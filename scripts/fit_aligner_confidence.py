@@ -1,6 +1,6 @@
 """Fit the small network that scores words, on speakers whom the aligner never heard.
 
-Each clip is heard clean, in a room and in noise, with its own transcript and with spoilt ones.
+Each clip is heard clean, hurried, in rooms and in noise, with its own transcript and with spoilt ones.
 Usage: python -m scripts.fit_aligner_confidence MODEL_FOLDER MANIFEST.jsonl NOISE.jsonl ROOMS.jsonl
 """
 
@@ -30,7 +30,7 @@ from pnm_ray.training.aligner.perceptron import fit_perceptron
 
 STEPS, BATCH = 2500, 512
 # The share of right transcripts that are to score 0.5 or more.
-PASSING = 0.95
+PASSING = 0.97
 RIGHT, WRONG, UNTAUGHT = 1.0, 0.0, -1.0
 
 
@@ -65,9 +65,14 @@ def versions(spoken: list[Said], pool: list[Said], rng: np.random.Generator) -> 
 def conditions(
     samples: np.ndarray, noises: list[np.ndarray], rooms: list[np.ndarray], rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    yield samples
-    yield reverberate(samples, varied_room(rooms[rng.integers(len(rooms))], rng))
-    yield mixed(samples, np.resize(noises[rng.integers(len(noises))], len(samples)), rng.uniform(5, 25))
+    """Mel amplitudes."""
+    clean = mel_amplitudes([samples])[0]
+    yield clean
+    yield clean[np.arange(0, len(clean), rng.uniform(1.3, 1.7)).astype(int)]
+    for room in rng.choice(len(rooms), 2):
+        yield mel_amplitudes([reverberate(samples, varied_room(rooms[room], rng))])[0]
+    noise = np.resize(noises[rng.integers(len(noises))], len(samples))
+    yield mel_amplitudes([mixed(samples, noise, rng.uniform(3, 20))])[0]
 
 
 def trials(model: AcousticModel, rows: list[dict], noises: list, rooms: list) -> Iterator[Trial]:
@@ -81,11 +86,11 @@ def trials(model: AcousticModel, rows: list[dict], noises: list, rooms: list) ->
                 continue
             pools[language.code] += readable[-1][2].spoken
     for row, code, transcript in readable:
-        for samples in conditions(samples_of(row), noises, rooms, rng):
+        for amplitudes in conditions(samples_of(row), noises, rooms, rng):
             texts = list(versions(transcript.spoken, pools[code], rng))
             sounds = sounds_of(replace(transcript, spoken=[said for text in texts for said, _ in text]))
             sound_set = model.sound_set(code, sounds.values())
-            costs = model.costs(mel_amplitudes([samples])[0], sound_set)
+            costs = model.costs(amplitudes, sound_set)
             graph_of = GraphBuilder(sounds, sound_set.sounds)
             for text in texts:
                 visits = search(costs, graph_of([said for said, _ in text]))

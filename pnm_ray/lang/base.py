@@ -43,6 +43,8 @@ class Language:
     alphabet: str = ""
     # The phones of each letter's name. Without them, initialisms are read as words.
     letter_names: Mapping[str, str] = MappingProxyType({})
+    # Words such as "uh", which the aligner lets last as long as their sound does.
+    hesitations: tuple[str, ...] = ("eh", "ehm", "hm", "hmm", "mm", "äh", "ähm")
     # The kit model that guesses unknown words: a shipped one's name, or a folder.
     tagger: str | None = None
     # The package's extra that labelling needs, and that extra's modules.

@@ -15,7 +15,8 @@ WEIGHTS = "confidence.npz"
 # A passage that is expected to have this many wrong words scores 0.5. The power keeps small doubts from adding up.
 _EVEN, _CERTAINTY = 0.45, 1.3
 _LOWEST_SCORE = 0.0001
-_PASSAGE_WORDS = 30
+# A passage that is longer than a sentence is allowed more doubt.
+_SENTENCE_WORDS, _PASSAGE_WORDS = 10, 30
 _CONTEXT_WORDS = 20
 _SECONDS_PER_WORD = 0.35
 # Text that was not said, before and after what was, is the rest of a book if it has this many words.
@@ -109,4 +110,5 @@ def row_score(scores: np.ndarray, places: np.ndarray | None = None, seconds: np.
         doubts = np.insert(doubts, places, np.repeat(seconds / _SECONDS_PER_WORD / counts, counts))
     passages = -(-len(doubts) // _PASSAGE_WORDS)
     wrong_words = np.add.reduceat(doubts**_CERTAINTY, np.arange(passages) * len(doubts) // passages)
+    wrong_words *= min(1, np.sqrt(_SENTENCE_WORDS * passages / len(doubts)))
     return round(float(np.mean(_EVEN / (_EVEN + wrong_words))), 4)

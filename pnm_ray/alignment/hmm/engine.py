@@ -9,6 +9,7 @@ import numpy as np
 from pnm_ray.alignment.hmm.anchors import find_excerpt
 from pnm_ray.alignment.hmm.assemble import assemble
 from pnm_ray.alignment.hmm.features import compact, mel_amplitudes
+from pnm_ray.alignment.hmm.hesitations import hold_hesitations
 from pnm_ray.alignment.hmm.limits import check_fit, check_length
 from pnm_ray.alignment.hmm.model import SHIPPED, AcousticModel
 from pnm_ray.alignment.hmm.phone_model import PhoneModel
@@ -95,7 +96,12 @@ class HmmAligner:
         sounds, amplitudes = sounds_of(transcript), compact(amplitudes)
         sound_set = self._model.sound_set(request.code, sounds.values())
         costs = self._model.costs(amplitudes, sound_set)
-        spoken, visits = match(transcript, costs, GraphBuilder(sounds, sound_set.sounds))
+        graph_of = GraphBuilder(sounds, sound_set.sounds)
+        spoken, visits = match(transcript, costs, graph_of)
+        held = request.language.hesitations if request.language else ()
+        hesitations = [index for index, said in enumerate(spoken) if said.word.word in held]
+        if hesitations and hold_hesitations(costs, amplitudes, visits, hesitations):
+            spoken, visits = match(transcript, costs, graph_of)
         is_current = isinstance(self._model.phones, PhoneModel)
         recording = Recording(costs, amplitudes, samples / SAMPLE_RATE, sound_set.offsets, is_current)
         if transcript.exact or self._stress or not request.language:

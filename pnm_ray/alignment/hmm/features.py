@@ -53,6 +53,11 @@ def mel_amplitudes(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, int]:
     return np.frombuffer(found, np.float32).reshape(-1, MELS), samples
 
 
+def levels_of(amplitudes: np.ndarray) -> np.ndarray:
+    """Each frame's amplitude over all bands."""
+    return np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes, dtype=np.float32))
+
+
 def compact(amplitudes: np.ndarray) -> np.ndarray:
     """Hours of frames in half the memory, at another gain. Fewer are left as they are."""
     if len(amplitudes) < _COMPACT_FRAMES:

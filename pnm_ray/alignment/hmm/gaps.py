@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pnm_ray.alignment.hmm.features import FRAME_RATE
+from pnm_ray.alignment.hmm.features import FRAME_RATE, levels_of
 from pnm_ray.alignment.hmm.search import Visits
 from pnm_ray.alignment.hmm.states import FILLER, is_speech
 from pnm_ray.alignment.records import NOISE, PAUSE, SPEECH, Gap
@@ -30,7 +30,7 @@ def _runs(marked: np.ndarray, shortest: int) -> Iterator[slice]:
 
 def frame_kinds(costs: np.ndarray, amplitudes: np.ndarray, visits: Visits) -> np.ndarray:
     """Each frame's index in `_KINDS`, were it in a gap."""
-    levels = np.sqrt(np.einsum("ij,ij->i", amplitudes, amplitudes, dtype=np.float32))
+    levels = levels_of(amplitudes)
     lengths, kinds = np.diff(visits.frames), np.zeros(len(costs), np.int8)
     in_word = np.repeat(visits.spoken(), lengths)
     quiet = np.partition(levels, len(levels) // 20)[len(levels) // 20]

@@ -15,6 +15,8 @@ _FRAMES_PER_PHONE = (2, 20)
 # In frames, but for `_WARY`, which multiplies the penalties of a gap and a skip.
 _MUCH_FILLER, _LEEWAY, _DETOUR, _WARY = 200, 40, 1500, 4
 _MANY_SKIPPED, _MAX_UNCLEAR_WORDS = 3, 10
+# A word of at most this many phones may be swallowed, and is then left out only at this further penalty.
+_SHORT_WORD, _SWALLOWED_WORD = 3, 70 * NAT
 # The penalty for skipping a phone, in text that was surely not said and in text that must be timed.
 _UNSAID_PHONE, _REQUIRED_PHONE = NAT, 10_000 * NAT
 
@@ -67,6 +69,13 @@ def _unclear_words(costs: np.ndarray, graph: Graph, visits: Visits) -> np.ndarra
     return unclear
 
 
+def _swallowed_words(skipped: np.ndarray, phone_counts: np.ndarray) -> np.ndarray:
+    """One or two short words that were skipped between others. Quick speech leaves little of such words."""
+    padded = np.pad(skipped, 2)
+    in_three = padded[:-2] & padded[1:-1] & padded[2:]
+    return np.asarray(skipped & ~(in_three[:-2] | in_three[1:-1] | in_three[2:]) & (phone_counts <= _SHORT_WORD))
+
+
 def _wider_at_skips(band: Band, visits: Visits) -> Band:
     """Words may have been skipped because false anchors, as a repeated sentence gives, led the band astray."""
     skips = np.append(visits.frames[1:-1][np.diff(visits.words) > 1], np.iinfo(np.int64).max)
@@ -106,9 +115,13 @@ def search(costs: np.ndarray, graph: Graph, penalties: Penalties = _PENALTIES) -
         visits = _visits(graph, best_path(costs, graph, _wider_at_skips(band, visits), wary))
         band, phone_costs[_skipped(graph, visits)] = _around(visits, graph.words), _UNSAID_PHONE
         visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
-    if FILLER in visits.classes and (unclear := _unclear_words(costs, graph, visits)).any():
+    if (skipped := _skipped(graph, visits)).any():
+        counts, unclear = graph.phone_counts(), _unclear_words(costs, graph, visits)
+        swallowed = _swallowed_words(skipped, counts)
+        phone_costs[swallowed] = np.maximum(_SWALLOWED_WORD // counts[swallowed], penalties.skipped_phone)
         phone_costs[unclear] = _REQUIRED_PHONE
-        visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
+        if swallowed.any() or unclear.any():
+            visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
     return visits
 
 

@@ -24,6 +24,7 @@ class French(Language):
     aliases = ("fra", "fre", "français", "francais")
     inventory = INVENTORY
     alphabet = "abcdefghijklmnopqrstuvwxyzàâçéèêëîïôöùûüÿœ'"
+    hesitations = ("euh", "heu", "hum", "hm", "mm")
     tagger = "fr-g2p"
     language_model = "decoding/data/fr_lm.npz"
     decoded_word_fields = ("pos", "morph")
