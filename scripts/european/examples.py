@@ -22,6 +22,7 @@ class NetRecipe(NamedTuple):
     epochs: int
     forgetting: float  # the share of long n-grams that are swapped for random ones
     dropout: float = 0.0
+    continues: bool = False  # whether it goes on, more gently, from the network that is already saved
 
 
 def align_letters(pronunciations: Mapping[str, Phones]) -> dict[str, LetterExample]:

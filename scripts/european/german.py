@@ -143,6 +143,8 @@ def write_lexicon(found: Mapping[str, LetterExample]) -> None:
         swiss = word.replace("ß", "ss")
         if swiss not in entries or ranks.get(word, len(ranks)) < ranks.get(swiss, len(ranks)):
             entries[swiss] = entries[word]
+    # Before 1996, ss was written ß unless a vowel followed.
+    entries = {re.sub("ss(?![aeiouäöü])", "ß", word): phones for word, phones in entries.items()} | entries
     entries = {word: phones for word, phones in initialisms().items() if word in common} | entries
     save_lexicon(
         language,

@@ -8,7 +8,7 @@ from contextlib import closing
 from pnm_ray.lang.it import Italian
 from scripts.european import sources
 from scripts.european.examples import UNKNOWN, LetterExample, NetRecipe, align_letters
-from scripts.european.lexicons import finished, save_lexicon, without_accents
+from scripts.european.lexicons import commonest_guessed, finished, save_lexicon, without_accents
 from scripts.european.loans import english_loans
 from scripts.european.sources import STRESS, Phones, is_held_out
 
@@ -189,4 +189,5 @@ def write_lexicon(found: Mapping[str, LetterExample]) -> None:
     entries |= {word[:-1] + "è": phones for word, phones in entries.items() if word.endswith("ché")}
     entries = sources.without_initialisms(entries | _opened(entries, listed), listed)
     entries = without_accents(entries) | entries | english_loans(language, listed, _ENGLISH_SOUNDS)
+    entries = commonest_guessed(language, "it/frequencies.txt.gz") | entries
     save_lexicon(language, entries, _UNSTRESSED, language.data / "lexicon.npz")

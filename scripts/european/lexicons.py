@@ -8,8 +8,9 @@ from rapidfuzz.distance import Prefix
 from pnm_ray.kit.letter_net import LetterNet
 from pnm_ray.lang.base import Language
 from pnm_ray.lexicon.shipped import save_dictionary
+from pnm_ray.text.letters import looks_unsayable
 from scripts.european.examples import UNKNOWN, LetterExample, spell_example
-from scripts.european.sources import STRESS, stressed_place, unstressed, with_stress
+from scripts.european.sources import STRESS, stressed_place, subtitle_words, unstressed, with_stress
 
 
 def finished(examples: Iterable[LetterExample], net: LetterNet, vowels: Collection[str]) -> dict[str, str]:
@@ -64,3 +65,10 @@ def without_accents(entries: Mapping[str, str]) -> dict[str, str]:
     """The entries as hurried writers spell them. Of two that then look alike, the earlier wins."""
     plain = str.maketrans("áéíóúàèìòù", "aeiouaeiou")
     return {word.translate(plain): phones for word, phones in reversed(list(entries.items())) if len(word) > 2}
+
+
+def commonest_guessed(language: Language, frequencies: str) -> dict[str, str]:
+    """The network's readings of the commonest words, which would otherwise crowd the summary's list of guesses."""
+    words = [word for word in subtitle_words(frequencies)[:1500] if not word.strip(language.alphabet)]
+    words = [word for word in words if len(word) > 3 or not looks_unsayable(word.upper())]
+    return dict(zip(words, language.guess(words), strict=True))

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from pnm_ray.lang.pt import BrazilianPortuguese
 from scripts.european import sources
 from scripts.european.examples import UNKNOWN, LetterExample, NetRecipe, align_letters
-from scripts.european.lexicons import finished, save_lexicon
+from scripts.european.lexicons import commonest_guessed, finished, save_lexicon
 from scripts.european.loans import english_loans
 from scripts.european.sources import Phones
 
@@ -113,11 +113,13 @@ def _plurals(entries: Mapping[str, str], ending: str) -> dict[str, str]:
         if word.endswith(("as", "es", "os")) and len(word) > 4 and phones.endswith(("ɐ", "i", "ɨ", "u")):
             is_unsure = word.endswith("os") and "ˈo " in phones
             plurals[word] = "" if is_unsure else f"{phones} {ending}"
-    return plurals
+    return {word: phones for word, phones in plurals.items() if phones}
 
 
 def write_lexicon(language: BrazilianPortuguese, found: Mapping[str, LetterExample]) -> None:
+    region = language.lexicon_file.removesuffix(".npz")
     entries = finished((example for example in found.values() if example.labels), language.net, VOWELS)
     entries = _plurals(entries, "ʃ" if language.variety else "s") | entries
     entries = english_loans(language, entries, _ENGLISH_SOUNDS) | entries
+    entries = commonest_guessed(language, f"pt/frequencies_{region}.txt.gz") | entries
     save_lexicon(language, entries, _UNSTRESSED, language.data / language.lexicon_file)

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 from pnm_ray.lang.ru import Russian
@@ -16,7 +16,8 @@ from scripts.european import sources
 from scripts.european.examples import LetterExample, NetRecipe
 from scripts.european.lexicons import save_lexicon
 
-RECIPE = NetRecipe(bits=18, channels=48, epochs=6, forgetting=0.06)
+RECIPE = NetRecipe(bits=18, channels=48, epochs=7, forgetting=0.04)
+_SECOND_RECIPE = RECIPE._replace(epochs=2, forgetting=0.08, continues=True)
 ALPHABET = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
 VOWELS = "аеёиоуыэюя"
 _FESTVOX = "/usr/share/festival/voices/russian/msu_ru_nsh_clunits/dict/msu_ru_nsh_dict.scm"
@@ -45,7 +46,7 @@ def inflected_forms() -> Iterator[str]:
 
     forms = dawg.RecordDAWG(">HH").load(str(sources.package_folder("pymorphy3_dicts_ru") / "data" / "words.dawg"))
     for form in forms.iterkeys():
-        if zlib.adler32(form.encode()) % 5 == 0 and form.isalpha():
+        if zlib.adler32(form.encode()) % 7 == 0 and form.isalpha():
             yield form.replace("ё", "е")
 
 
@@ -99,17 +100,22 @@ def respelt(word: str, stress: int, is_dotted: bool) -> LetterExample:
 
 def examples() -> dict[str, LetterExample]:
     common = [word.replace("ё", "е") for word in sources.frequent_words("ru", ALPHABET + "ё")[:300_000]]
-    listed = defaultdict(list)
+    words = [word for word in dict.fromkeys(chain(common, inflected_forms())) if set(word) <= set(ALPHABET)]
+    stresses = zip(words, teacher_stresses(words), strict=True)
+    return {word: respelt(word, *found) for word, found in stresses if found and word[found[0]] in VOWELS}
+
+
+def dictionary_examples(taught: Mapping[str, LetterExample]) -> dict[str, LetterExample]:
+    """festvox-ru's words. It is the better on names, and the teacher on the common words, which `taught` has first."""
+    listed: dict[str, list[int]] = defaultdict(list)
     for word, syllable in festvox_stresses():
         listed[word] += [place for place, letter in enumerate(word) if letter in VOWELS][syllable : syllable + 1]
-    words = [word for word in dict.fromkeys(chain(common, listed, inflected_forms())) if set(word) <= set(ALPHABET)]
-    commonest, found = set(common[:30_000]), {}
-    for word, taught in zip(words, teacher_stresses(words), strict=True):
-        # The teacher is the better on common words, and the dictionary on names.
-        if listed.get(word) and not (taught and (word in commonest or taught[0] in listed[word])):
-            taught = listed[word][0], False
-        if taught and word[taught[0]] in VOWELS:
-            found[word] = respelt(word, *taught)
+    commonest, found = set(islice(taught, 30_000)), {}
+    for word, places in listed.items():
+        if word in commonest or (word in taught and taught[word].stress in places):
+            found[word] = taught[word]
+        elif places:
+            found[word] = respelt(word, places[0], is_dotted=False)
     return found
 
 
@@ -149,8 +155,14 @@ def _corrected_stresses() -> dict[str, list[str]]:
 
 
 def train(found: Mapping[str, LetterExample], path: Path) -> None:
+    """First on the teacher's labels, then on the dictionary and half of those."""
+    _train(found, RECIPE, path)
+    _train(dict(islice(found.items(), 0, None, 2)) | dictionary_examples(found), _SECOND_RECIPE, path)
+
+
+def _train(found: Mapping[str, LetterExample], recipe: NetRecipe, path: Path) -> None:
     from scripts.european.training import train_letter_net
 
     sample = {line.split()[0].replace("ё", "е") for line in sources.data_lines("ru/wiktionary_sample.tsv")}
     seen = [example for word, example in found.items() if not sources.is_held_out(word) and word not in sample]
-    train_letter_net([seen], {vowel: vowel.upper() for vowel in VOWELS}, RECIPE, path)
+    train_letter_net([seen], {vowel: vowel.upper() for vowel in VOWELS}, recipe, path)

@@ -114,6 +114,14 @@ class TrainableLetterNet(nn.Module):
         total = total + functional.cross_entropy(logits, choices, ignore_index=UNKNOWN, reduction="sum")
         return total / _BATCH_WORDS
 
+    def load(self, path: Path) -> None:
+        with np.load(path) as file:
+            weights = {name: torch.from_numpy(file[name].astype(np.float32)) for name in self.state_dict()}
+        weights["table"] *= _TABLE_STEP
+        weights["input"] /= _TABLE_STEP
+        weights["choice_bias"] *= self.choice_mask == 0
+        self.load_state_dict(weights)
+
     def save(self, path: Path, bars: np.ndarray) -> None:
         weights = {name: value.detach().numpy() for name, value in self.named_parameters()}
         table = np.round(weights.pop("table") / _TABLE_STEP).clip(-127, 127).astype(np.int8)
@@ -168,11 +176,14 @@ def train_letter_net(
     choices = LetterChoices(varieties, stressed)
     groups = [(at, *group) for at, examples in enumerate(varieties) for group in _by_length(examples, choices, at)]
     net = TrainableLetterNet(choices, recipe)
+    if recipe.continues:
+        net.load(path)
+    rates = [0.008, 0.001] if recipe.continues else [0.015, 0.005]
     dense = [value for name, value in net.named_parameters() if name != "table"]
     optimiser = torch.optim.AdamW([{"params": [net.table]}, {"params": dense}], weight_decay=0.03, fused=True)
     steps = recipe.epochs * sum(-(-len(group[1]) // _BATCH_WORDS) for group in groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, [0.015, 0.005], total_steps=steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False
+        optimiser, rates, total_steps=steps, pct_start=0.08, anneal_strategy="linear", cycle_momentum=False
     )
     for epoch in range(recipe.epochs):
         batches = [(group, batch) for group in groups for batch in torch.randperm(len(group[1])).split(_BATCH_WORDS)]

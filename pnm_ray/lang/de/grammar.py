@@ -61,7 +61,7 @@ class GermanGrammar(Grammar):
     symbols = pairs(
         """&=und; +=plus; %=prozent; €=euro; $=dollar; @=ät; ×=mal; ½=einhalb; ¼=ein viertel; ¾=drei viertel;
         §=paragraf; °=grad"""
-    ) | {"=": "gleich"}
+    ) | {"etc": "et cetera", "=": "gleich"}
     abbreviations = pairs(
         """z. B.=zum beispiel; d. h.=das heißt; u. a.=unter anderem; z. T.=zum teil; u. U.=unter umständen;
         v. a.=vor allem; i. d. R.=in der regel; o. Ä.=oder ähnliches; s. o.=siehe oben; s. u.=siehe unten;

@@ -68,7 +68,7 @@ class SpanishGrammar(Grammar):
     symbols = pairs(
         """&=y; +=más; %=por ciento; €=euros; $=dólares; @=arroba; ×=por; ½=medio; ¼=un cuarto; ¾=tres cuartos;
         §=sección; °=grados"""
-    ) | {"=": "igual a"}
+    ) | {"etc": "etcétera", "=": "igual a"}
     abbreviations = pairs(
         """sr.=señor; sra.=señora; srta.=señorita; sres.=señores; dr.=doctor; dra.=doctora; Dña.=doña; ud.=usted;
         uds.=ustedes; vd.=usted; prof.=profesor; lic.=licenciado; ing.=ingeniero; gral.=general; sto.=santo; sta.=santa;

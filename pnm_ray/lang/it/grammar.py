@@ -45,7 +45,7 @@ class ItalianGrammar(Grammar):
     symbols = pairs(
         """&=e; +=più; %=per cento; €=euro; $=dollari; @=chiocciola; ×=per; ½=mezzo; ¼=un quarto; ¾=tre quarti;
         §=paragrafo; °=gradi"""
-    ) | {"=": "uguale"}
+    ) | {"etc": "eccetera", "=": "uguale"}
     abbreviations = pairs(
         """sig.=signor; sig.ra=signora; sig.na=signorina; dott.=dottor; dott.ssa=dottoressa; dr.=dottor;
         prof.=professor; prof.ssa=professoressa; avv.=avvocato; ing.=ingegner; arch.=architetto; On.=onorevole;

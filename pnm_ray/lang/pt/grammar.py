@@ -50,7 +50,7 @@ class PortugueseGrammar(Grammar):
     symbols = pairs(
         """&=e; +=mais; %=por cento; €=euros; $=dólares; @=arroba; ×=vezes; ½=meio; ¼=um quarto; ¾=três quartos;
         §=parágrafo; °=graus"""
-    ) | {"=": "igual a"}
+    ) | {"etc": "etcétera", "=": "igual a"}
     abbreviations = pairs(
         """sr.=senhor; sra.=senhora; sr.ª=senhora; dr.ª=doutora; jr.=júnior; Mr.=míster; srta.=senhorita; srs.=senhores;
         dr.=doutor; dra.=doutora; prof.=professor; profa.=professora; eng.=engenheiro; exmo.=excelentíssimo;

@@ -8,8 +8,8 @@ from pnm_ray.text.letters import in_alphabet
 from pnm_ray.text.tables import pairs
 
 _SOUNDS = pairs(
-    """AA=о; AE=э; AH=а; AO=о; AW=ау; AY=ай; EH=э; ER=эр; EY=эй; IH=и; IY=и; OW=оу; OY=ой; UH=у; UW=у; B=б; CH=ч; D=д;
-    DH=з; F=ф; G=г; HH=х; JH=дж; K=к; L=л; M=м; N=н; NG=нг; P=п; R=р; S=с; SH=ш; T=т; TH=с; V=в; W=у; Y=й; Z=з; ZH=ж"""
+    """AE=э; AH=а; AO=о; AW=ау; AY=ай; EH=э; ER=эр; EY=эй; IH=и; IY=и; OW=оу; OY=ой; UH=у; UW=в; B=б; CH=ч; D=д;
+    DH=з; F=ф; G=г; HH=х; JH=дж; K=к; L=л; M=м; N=н; NG=нг; P=п; R=р; S=с; SH=ш; T=т; TH=с; V=в; W=в; Y=й; Z=з; ZH=ж"""
 )
 _LETTERS = pairs(
     """shch=щ; sch=ш; tch=ч; sh=ш; ch=ч; zh=ж; kh=х; ph=ф; th=т; ck=к; qu=кв; oo=у; ee=и; ya=я; yu=ю; ce=се; ci=си;
@@ -27,13 +27,14 @@ def in_cyrillic(word: str, alphabet: str) -> str | None:
     if re.search("[а-я]", word):
         word = word.translate(_LOOK_ALIKES).translate(_ACCENTED)
     elif entry := ENGLISH.dictionary.get(word):
-        return _by_sound(first(entry))
+        return _by_sound(first(entry), "о" if "o" in word else "а")
     plain = in_alphabet(word, alphabet + "".join(_LETTERS))
     return plain and _LETTER.sub(lambda match: _LETTERS[match[0]], plain)
 
 
-def _by_sound(phones: str) -> str:
-    sounds = [_SOUNDS[phone.rstrip("012")] for phone in phones.split()]
+def _by_sound(phones: str, open_vowel: str) -> str:
+    """AA is the `open_vowel`, since it is said as it is spelt."""
+    sounds = [_SOUNDS.get(phone.rstrip("012"), open_vowel) for phone in phones.split()]
     word = "".join(
         sound[0] + "\u0301" + sound[1:] if phone[-1] == "1" else sound
         for sound, phone in zip(sounds, phones.split(), strict=True)
