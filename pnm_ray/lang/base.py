@@ -154,9 +154,9 @@ class Language:
 
         entries = list(map(self.dictionary.get, words))
         unknown = [word for word, entry in zip(words, entries, strict=True) if entry is None]
-        guessed = iter(words_of(unknown, self.guess(unknown) if unknown else (), MODEL))
+        guessed = iter(words_of(unknown, self.guess(unknown) if unknown else (), repeat(MODEL)))
         usual = [entry.partition("|")[0] for entry in entries if entry is not None]
-        known = iter(words_of(compress(words, map(is_not, entries, repeat(None))), usual, DICTIONARY))
+        known = iter(words_of(compress(words, map(is_not, entries, repeat(None))), usual, repeat(DICTIONARY)))
         return [next(guessed if entry is None else known) for entry in entries]
 
     def respell(self, word: str) -> str | None:

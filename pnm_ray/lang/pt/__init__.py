@@ -22,7 +22,7 @@ class BrazilianPortuguese(LetterNetLanguage):
     name = "Portuguese"
     aliases: tuple[str, ...] = ("por", "português", "portugues", "Brazilian Portuguese", "Brazilian")
     inventory = Inventory(_PHONES, _SPELLINGS | {"ə": "ɐ", "ɣ": "ʁ", "ɨ": "i"})
-    alphabet = "abcdefghijklmnopqrstuvwxyzáâãçéêíóôõú"
+    alphabet = "abcdefghijklmnopqrstuvwxyzàáâãçéêíóôõúü"
     letter_names = pairs(
         """a=ˈa; b=b ˈe; c=s ˈe; d=d ˈe; e=ˈɛ; f=ˈɛ f i; g=ʒ ˈe; h=a ɡ ˈa; i=ˈi; j=ʒ ˈɔ t ɐ; k=k ˈa; l=ˈɛ l i; m=ˈẽ m i;
         n=ˈẽ n i; o=ˈɔ; p=p ˈe; q=k ˈe; r=ˈɛ ʁ i; s=ˈɛ s i; t=t ˈe; u=ˈu; v=v ˈe; w=d ˈa b l i u; x=ʃ ˈi s;
