@@ -45,6 +45,9 @@ def measure(name: str, case: Case, folder: Path, cluster: LoopbackCluster | None
     for rows in (case.rows[: _FEWEST_ROWS.get(name, 1)], case.rows):
         source = case.prepare(write_rows(folder / f"in-{next(_serial)}.jsonl", rows))
         is_command = bool(case.arguments(source, output()))
+        if is_command and not command:
+            # The very first run compiles kernels.
+            run_process(*PNM, *case.arguments(source, output()))
         command.append(run_process(*PNM, *case.arguments(source, output())).cpu_seconds if is_command else "")
         if case.call and not python:
             case.call(rows, source, output())

@@ -26,12 +26,13 @@ class Drill:
 
     def __init__(self, job: Job, start: Callable[[], subprocess.Popen[bytes]], log: Callable[[], str]) -> None:
         self.job, self._start, self._log = job, start, log
-        self.chance = random.Random(job.arguments[0])
+        self.chance = random.Random()
         self.killed: Counter[str] = Counter()
-        self._pause = 0.3 if storage.is_remote(job.folder) else 0.01
+        self._pause = 0.3 if storage.is_remote(job.folder) else 0.03
 
     def run(self, kills: int, victims: dict[str, Callable[[], bool]]) -> str:
         """`victims` each kill something other than the driver, or return False if there is none just now."""
+        self.chance.seed(f"{self.job.arguments[0]} {kills}")
         self.driver = self._start()
         changes = self._watch(1 << 30)
         assert self.driver.returncode == 0, self._log()
