@@ -12,9 +12,9 @@ _OPENERS = "“‘«„¿¡([<{「『（《"
 _SENTENCE_MARKS = ".!?…。！？"
 _MARK = re.compile(rf"[{_SENTENCE_MARKS},;:—–、，；：]")
 _SEARCHED = 1000
-_LETTER = re.compile(r"[^\W_]")
+_LETTER, _JOINER = re.compile(r"[^\W_]"), re.compile(r"[\w'’‐‑-]+")
 # The punctuation that touches a word.
-_OPENING, _CLOSING = re.compile(r"[\"'“‘«„¿¡「『《]*$"), re.compile(rf"[^\w\s{re.escape(_OPENERS)}*]*")
+_OPENING, _CLOSING = re.compile(r"(?:«\s|[\"'“‘«„¿¡「『《])*$"), re.compile(rf"[^\w\s{re.escape(_OPENERS)}*]*")
 _ABBREVIATION = re.compile(r"[A-Z]|(\w\.)+\w|Mrs?|Ms|Dr|St|Prof|Mme|Sra?|vs")
 
 
@@ -43,9 +43,9 @@ def as_written(words: Sequence[Word], text: str) -> list[WrittenWord]:
     for word, (first, last), start, end in zip(words, places, cuts, [*cuts[1:], len(text)], strict=False):
         before, own, after = text[start:first], text[first:last] or f"{word.word} ", text[last:end]
         piece = before + own + after
-        if _LETTER.search(before):
+        if _is_markup(before):
             before = _OPENING.search(before[-8:])[0]  # type: ignore[index]
-        if _LETTER.search(after):
+        if _is_markup(after):
             after = _CLOSING.match(after)[0] + " "  # type: ignore[index]
         written.append(WrittenWord(piece, before + own + after, _marks(own, after)))
     return written
@@ -54,6 +54,11 @@ def as_written(words: Sequence[Word], text: str) -> list[WrittenWord]:
 def plain_text(written: Sequence[WrittenWord], words: range) -> str:
     """The text of some of the words, on one line."""
     return " ".join("".join(word.plain for word in written[words.start : words.stop]).split())
+
+
+def _is_markup(between: str) -> bool:
+    """Letters that are no word's, unless they only join two words, as in "a-t-il"."""
+    return bool(_LETTER.search(between)) and not _JOINER.fullmatch(between)
 
 
 def _marks(word: str, after: str) -> str:

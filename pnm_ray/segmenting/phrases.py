@@ -105,7 +105,7 @@ def _measure_room(phrases: list[Phrase], alignment: Alignment) -> None:
 
 def _mark_unspoken(phrases: list[Phrase], alignment: Alignment, written: Sequence[WrittenWord]) -> None:
     """A word without times may yet have been said, and heard as a part of its neighbour in the sentence."""
-    unspoken = [word.start is None and bool(word.spoken) for word in alignment.words]
+    unspoken = [word.start is None for word in alignment.words]
     worded = [phrase for phrase in phrases if phrase.words]
     for phrase in worded:
         if any(unspoken[phrase.words.start : phrase.words.stop]):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import pnm_ray
 from pnm_ray.alignment.records import Word
+from pnm_ray.alignment.wording import as_written, plain_text
 from pnm_ray.lang import registry
 from pnm_ray.segmenting.durations import frames_of
 from pnm_ray.segmenting.stress import StressMarker
@@ -67,6 +68,12 @@ def test_what_text_and_audio_disagree_on_is_left_out(cut, middle, reason, second
 def test_a_passage_that_was_not_read_and_markup_are_in_no_clip(cut):
     clips, _ = cut("-The -rest -of -it. [JOHN:] One two. _0.2 -Not -read -at -all. Three [(laughs)] four five six.")
     assert texts(clips) == ["Three four five six."]
+
+
+def test_text_keeps_letters_that_join_two_words():
+    text = "ANNA: « Va-t-il [rires] venir ? »"
+    words = [Word(word, 0, 1, 1) for word in ("Va", "il", "venir")]
+    assert plain_text(as_written(words, text), range(3)) == "« Va-t-il venir ? »"
 
 
 def test_crosstalk_is_found_between_rows_of_one_channel(cut):
