@@ -34,7 +34,11 @@ def difference(stored: JobRecord, job: JobRecord, defaults: Mapping[str, Any]) -
     """What else the output was made from, apart from models. An option that it predates had its default."""
     if stored.get("job") != job["job"]:
         return f"another job ({stored.get('job')})"
-    before, now = json.loads(json.dumps(defaults)) | stored.get("options", {}), job["options"]
+    # Version 1 stored None for some defaults that now have a name.
+    chosen = {
+        name: value for name, value in stored.get("options", {}).items() if value is not None or "models" in stored
+    }
+    before, now = json.loads(json.dumps(defaults)) | chosen, job["options"]
     changed = [name for name in now if not _agrees(before.get(name), now[name])]
     changed += [name for name, value in stored.get("options", {}).items() if value and name not in now]
     # Another version may word the same options, or cut the same input, in another way.

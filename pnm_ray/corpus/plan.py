@@ -77,6 +77,8 @@ def survey_table(table: pa.Table, source: str, piece_bytes: int) -> Corpus:
 
     Columns named as a reader's own (`read.SOURCE_FIELDS`) say where each row came from, and what is wrong with it.
     """
+    # Only the rows count for a rerun, not what the listing says of other files.
+    table = table.replace_schema_metadata(None)
     file = InputFile(source, source.rpartition("/")[2], table.nbytes, "", "arrow")
     step = max(1, len(table) * piece_bytes // max(1, columnar.weight(len(table), table.nbytes)))
     pieces = []

@@ -82,6 +82,8 @@ def test_a_folder_reads_audiobooks_and_films_and_names_what_it_leaves(pnm, tmp_p
         (tmp_path / "corpus" / name).write_text("words")
     result = pnm("align", tmp_path / "corpus", tmp_path / "out.jsonl")
     assert "2 rows, 0 failed" in result.stderr and "talk.txt, talk.xyz" in result.stderr
+    (tmp_path / "corpus/talk.xyz").unlink()
+    assert "already done" in pnm("align", tmp_path / "corpus", tmp_path / "out.jsonl").stderr
 
 
 def test_a_folder_gives_a_row_for_each_recording_or_transcript(align, tmp_path, clean):
