@@ -13,18 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pnm_ray.alignment.inputs.cues import Cue, text_of
-from pnm_ray.alignment.records import Alignment, Gap, Phone, Word
+from pnm_ray.alignment.inputs.cues import HINT_SECONDS, Cue, text_of
+from pnm_ray.alignment.records import SPEECH, Alignment, Gap, Phone, Word
 from pnm_ray.alignment.wording import places_of
 from pnm_ray.audio.clip import Clip
 from pnm_ray.errors import RowError
 
-# How far off a cue's times may be.
-_MARGIN_SECONDS = 10.0
 # Cues with a longer break between them are separate passages.
-_BREAK_SECONDS = 4 * _MARGIN_SECONDS
-# Subtitles and tiers overlap by this much where the voices do not.
-_OVERLAP_SECONDS = 0.3
+_BREAK_SECONDS = 4 * HINT_SECONDS
+# Two cues are said at once if they overlap by this share of the shorter one.
+_OVERLAP_SHARE = 0.5
 
 
 class Passage(NamedTuple):
@@ -32,6 +30,8 @@ class Passage(NamedTuple):
     text: str
     # For each of the row's own cues: its start and end in `text`, and its start in the row's text.
     spans: list[tuple[int, int, int]]
+    # Other speakers' cues that `text` leaves out.
+    left_out: list[Cue]
 
 
 def split(clip: Clip, text: str, cues: Sequence[Cue], speaker: str | None) -> list[Passage]:
@@ -40,21 +40,23 @@ def split(clip: Clip, text: str, cues: Sequence[Cue], speaker: str | None) -> li
     if not own or text_of(own) != text or clip.offset or clip.duration is not None:
         return []
     places = iter(itertools.accumulate((len(cue.text) + 1 for cue in own), initial=0))
-    others = _without_overlap([cue for cue in cues if cue.speaker != speaker], own)
-    passages = []
+    audible = _one_at_a_time(cues, speaker)
+    left_out, passages = sorted(set(cues) - set(audible), key=lambda cue: cue.start), []
     for run in _runs(own):
-        start, end = max(0.0, run[0].start - _MARGIN_SECONDS), max(cue.end for cue in run) + _MARGIN_SECONDS
-        heard = sorted(
-            [*run, *(cue for cue in others if start < cue.end and cue.start < end)], key=lambda cue: cue.start
-        )
+        start = max(0.0, min(cue.start for cue in run) - HINT_SECONDS)
+        end = max(max(cue.start, cue.end) for cue in run) + HINT_SECONDS
+        members = set(run)
+        heard = [
+            cue for cue in audible if cue in members or (cue.speaker != speaker and start < cue.end and cue.start < end)
+        ]
         starts = itertools.accumulate((len(cue.text) + 1 for cue in heard), initial=0)
         spans = [
-            (at, at + len(cue.text), next(places))
-            for cue, at in zip(heard, starts, strict=False)
-            if cue.speaker == speaker
+            (at, at + len(cue.text), next(places)) for cue, at in zip(heard, starts, strict=False) if cue in members
         ]
         window = dataclasses.replace(clip, offset=round(start, 2), duration=end - start, may_end_early=True)
-        passages.append(Passage(window, text_of(heard), spans))
+        passages.append(
+            Passage(window, text_of(heard), spans, [cue for cue in left_out if start < cue.end and cue.start < end])
+        )
     return passages
 
 
@@ -69,17 +71,22 @@ def _runs(cues: list[Cue]) -> Iterator[list[Cue]]:
     yield run
 
 
-def _without_overlap(others: list[Cue], own: list[Cue]) -> list[Cue]:
-    """An aligner follows one voice at a time, so a cue that is said during another is left out."""
-    starts = [cue.start for cue in own]
-    reached = list(itertools.accumulate((cue.end for cue in own), max))
+def _one_at_a_time(cues: Sequence[Cue], speaker: str | None) -> list[Cue]:
+    """An aligner follows one voice, so another speaker's cue is left out if it is said during a cue that stays."""
     kept: list[Cue] = []
-    for cue in others:
-        before = bisect.bisect_left(starts, cue.end - _OVERLAP_SECONDS)
-        taken = max(reached[before - 1] if before else 0.0, kept[-1].end if kept else 0.0)
-        if taken - cue.start <= _OVERLAP_SECONDS:
-            kept.append(cue)
+    for cue in cues:
+        if cue.speaker == speaker:
+            while kept and kept[-1].speaker != speaker and _overlap(kept[-1], cue):
+                kept.pop()
+        elif kept and kept[-1].speaker != cue.speaker and _overlap(kept[-1], cue):
+            continue
+        kept.append(cue)
     return kept
+
+
+def _overlap(one: Cue, other: Cue) -> bool:
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return shared > max(0.0, _OVERLAP_SHARE * min(one.end - one.start, other.end - other.start))
 
 
 def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) -> Alignment | RowError:
@@ -89,7 +96,7 @@ def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) 
     is_alone = len(passages) == 1 and sum(end - start + 1 for start, end, _ in passages[0].spans) > len(
         passages[0].text
     )
-    if is_alone or all(isinstance(outcome, RowError) for outcome in outcomes):
+    if (is_alone and not passages[0].left_out) or all(isinstance(outcome, RowError) for outcome in outcomes):
         return outcomes[0]
     words: list[Word] = []
     phones: list[Phone] = []
@@ -103,10 +110,17 @@ def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) 
                 indices[index], shift = len(words), place - start
                 words.append(found.words[index]._replace(text_start=first + shift, text_end=min(last, end) + shift))
         phones += [phone._replace(word=indices[phone.word]) for phone in found.phones if phone.word in indices]
-        gaps += found.gaps or ()
+        gaps += [gap for gap in found.gaps or () if not _is_other_speaker(gap, passage)]
     if not words:
         return RowError("no words: the speaker's text has nothing that can be read")
     return Alignment(words, phones, row_score(np.array([word.score for word in words])), gaps)
+
+
+def _is_other_speaker(gap: Gap, passage: Passage) -> bool:
+    slack = HINT_SECONDS / 3
+    return gap.kind == SPEECH and any(
+        cue.start - slack < gap.end and gap.start < cue.end + slack for cue in passage.left_out
+    )
 
 
 def _unheard(text: str) -> Alignment:

@@ -4,8 +4,10 @@ import bisect
 import contextlib
 import itertools
 import sqlite3
+import statistics
 from collections.abc import Iterable, Iterator
 
+from pnm_ray.alignment.inputs.cues import Cue
 from pnm_ray.alignment.results import ResultRow
 
 # Seconds in the recording.
@@ -15,6 +17,8 @@ Stretch = tuple[float, float]
 _JOINED_SECONDS = 0.3
 # Aligned words, and cues, overlap by this much where the voices do not.
 _WORD_SLACK_SECONDS, _CUE_SLACK_SECONDS = 0.1, 0.3
+# From one cue to the next, the error of careful times changes by less than this.
+_STEADY_SECONDS = 0.5
 
 
 def track_of(row: ResultRow) -> str | None:
@@ -56,24 +60,31 @@ def _speech(row: ResultRow) -> Iterator[tuple[str, float, float, int]]:
 
 
 def between_cues(row: ResultRow) -> Iterator[Stretch]:
-    """Overlaps that the row's transcript marks, each moved by as much as its cue turned out to be off."""
-    speaker, place = row.labels.get("speaker"), 0
+    """Overlaps that the row's transcript marks, moved by as much as its times turned out to be off.
+
+    If its cues are each off by a different amount, their overlaps mean nothing.
+    """
+    speaker = row.labels.get("speaker")
     others = merged([(cue.start, cue.end) for cue in row.cues if cue.speaker != speaker])
-    if not others or row.alignment is None:
+    lags = list(_lags(row, [cue for cue in row.cues if cue.speaker == speaker])) if others else []
+    changes = [abs(lag - earlier) for (_, earlier), (_, lag) in itertools.pairwise(lags)]
+    if changes and statistics.median(changes) > _STEADY_SECONDS:
         return
-    words = iter(row.alignment.words)
-    word = next(words, None)
-    for cue in (cue for cue in row.cues if cue.speaker == speaker):
-        place, first = place + len(cue.text) + 1, None
-        while word and (word.text_start or 0) < place:
-            first = word.start if first is None else first
-            word = next(words, None)
-        if first is None:
-            continue
+    for cue, lag in lags:
         near = slice(max(0, bisect.bisect(others, (cue.start,)) - 1), bisect.bisect(others, (cue.end,)))
         for start, end in ((max(start, cue.start), min(end, cue.end)) for start, end in others[near]):
             if end - start > _CUE_SLACK_SECONDS:
-                yield start + first - cue.start, end + first - cue.start
+                yield start + lag, end + lag
+
+
+def _lags(row: ResultRow, cues: list[Cue]) -> Iterator[tuple[Cue, float]]:
+    """Each of the row's own cues that was heard, with the seconds by which its speech comes after its time."""
+    timed = [word for word in (row.alignment.words if row.alignment else ()) if word.start is not None]
+    places = [word.text_start or 0 for word in timed]
+    edges = itertools.accumulate((len(cue.text) + 1 for cue in cues), initial=0)
+    for cue, (start, end) in zip(cues, itertools.pairwise(edges), strict=True):
+        if own := timed[bisect.bisect_left(places, start) : bisect.bisect_left(places, end)]:
+            yield cue, ((own[0].start or 0.0) - cue.start + (own[-1].end or 0.0) - cue.end) / 2
 
 
 def merged(stretches: Iterable[Stretch], within: float = 0.0) -> list[Stretch]:

@@ -1,6 +1,7 @@
 """Transcripts that have times: TextGrid, SRT, WebVTT and Whisper's JSON, each as a list of cues."""
 
 import html
+import itertools
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ import pyarrow as pa
 
 from pnm_ray.errors import RowError
 
+# How far off a cue's times may be.
+HINT_SECONDS = 10.0
 CUES_TYPE = pa.list_(
     pa.struct([("start", pa.float64()), ("end", pa.float64()), ("text", pa.string()), ("speaker", pa.string())])
 )
@@ -51,14 +54,13 @@ def _textgrid(text: str) -> TimedTranscript:
         if tier["class"] == "IntervalTier" and kind in _TEXT_TIERS and tier["entries"]:
             tiers.setdefault(speaker or None, {}).setdefault(_TEXT_TIERS.index(kind), []).extend(tier["entries"])
     # A speaker's words repeat their utterances, so only their best kind of tier counts.
-    return TimedTranscript(
-        [
-            Cue(float(start), float(end), label, speaker)
-            for speaker, by_rank in tiers.items()
-            for start, end, label in by_rank[min(by_rank)]
-            if label.lower() not in _PAUSE_LABELS
-        ]
-    )
+    cues = [
+        Cue(float(start), float(end), label, speaker)
+        for speaker, by_rank in tiers.items()
+        for start, end, label in by_rank[min(by_rank)]
+        if label.lower() not in _PAUSE_LABELS
+    ]
+    return TimedTranscript(sorted(cues, key=lambda cue: cue.start))
 
 
 def _srt(text: str) -> TimedTranscript:
@@ -133,7 +135,7 @@ TIMED_FORMATS: dict[str, tuple[str, Callable[[str], TimedTranscript]]] = {
 
 
 def parse_timed(text: str, ending: str) -> TimedTranscript:
-    """The cues that hold text, in order of time."""
+    """The cues that hold text, in the file's order, which is surer than their times unless those are far apart."""
     name, parse = TIMED_FORMATS[ending]
     try:
         found = parse(text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -143,7 +145,8 @@ def parse_timed(text: str, ending: str) -> TimedTranscript:
     # The parsers share no exception of their own.
     except Exception as error:
         raise RowError(f"unreadable transcript: it is not {name} ({type(error).__name__}: {str(error)[:80]})") from None
-    return found._replace(cues=sorted(cues, key=lambda cue: cue.start))
+    is_shuffled = any(later.start < cue.start - HINT_SECONDS for cue, later in itertools.pairwise(cues))
+    return found._replace(cues=sorted(cues, key=lambda cue: cue.start) if is_shuffled else cues)
 
 
 def text_of(cues: list[Cue]) -> str:
