@@ -9,7 +9,9 @@ from benchmarks.languages import accuracy as shared
 from benchmarks.languages.entry import BenchedLanguage
 
 SCORES = {
-    "zh": lambda: accuracy.mandarin(data_dir()),
+    "zh": lambda: (
+        accuracy.mandarin(data_dir()) | {f"{name}, news": share for name, share in accuracy.mandarin_news().items()}
+    ),
     "yue": accuracy.cantonese,
     "ja": lambda: accuracy.japanese(data_dir()),
     "ko": accuracy.korean,

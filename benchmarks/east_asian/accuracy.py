@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.east_asian.corpora import cpp, hkcancor, jsut
+from benchmarks.east_asian.corpora import cpp, hkcancor, jsut, peoples_daily
 from pnm_ray.lang import registry
 from pnm_ray.lang.options import LabelOptions
+from pnm_ray.text.tables import pairs
 
+_BY_TAG = pairs(
+    """为p=wei4; 为v=wei2; 地u=de5; 地n=di4; 得u=de5; 还d=hai2; 还v=huan2; 长a=chang2; 长v=zhang3; 只q=zhi1; 只d=zhi3;
+    种q=zhong3; 种v=zhong4; 教v=jiao1; 了v=liao3; 干v=gan4; 干a=gan1; 重a=zhong4; 重d=chong2; 应v=ying1; 都d=dou1;
+    更d=geng4"""
+)
 # Our phones in JSUT's symbols, which have no allophones and write a long sound twice.
 _TO_JSUT = [
     (r"[mnŋ] (?=[^aiɯeo|])", "N "),
@@ -51,17 +58,33 @@ def by_character(row: dict) -> dict[int, str]:
 
 def mandarin(data: Path, peers: bool = True) -> dict[str, float]:
     """The share of CPP's test polyphones that are right."""
-    cases = cpp(data, "test")
-    rows = labelled("zh", [case.text for case in cases])
-    found = {"pnm": [by_character(row).get(case.place) for row, case in zip(rows, cases, strict=True)]}
+    return _pinyin_scores([(case.text, {case.place: case.reading}) for case in cpp(data, "test")], peers)
+
+
+def mandarin_news() -> dict[str, float]:
+    """The share that are right of the commonest polyphones, where one is a word whose tag tells its reading."""
+    texts = []
+    # The rules that teach these were written with the even paragraphs in view.
+    for words in peoples_daily()[1::4]:
+        places = accumulate((len(word) for word, _ in words), initial=0)
+        found = {place: _BY_TAG.get(word + tag) for place, (word, tag) in zip(places, words, strict=False)}
+        texts.append(("".join(word for word, _ in words), {at: said for at, said in found.items() if said}))
+    return _pinyin_scores([text for text in texts if text[1]], peers=True)
+
+
+def _pinyin_scores(cases: list[tuple[str, dict[int, str]]], peers: bool) -> dict[str, float]:
+    texts = [text for text, _ in cases]
+    found = {"pnm": list(map(by_character, labelled("zh", texts)))}
     if peers:
         from g2pM import G2pM
         from pypinyin import Style, lazy_pinyin
 
         g2pm, options = G2pM(), {"style": Style.TONE3, "neutral_tone_with_five": True, "errors": list}
-        found["g2pM"] = [g2pm(case.text, char_split=True)[case.place].replace("u:", "v") for case in cases]
-        found["pypinyin"] = [lazy_pinyin(case.text, **options)[case.place] for case in cases]
-    return {name: _share(said, [case.reading for case in cases]) for name, said in found.items()}
+        found["g2pM"] = [dict(enumerate(s.replace("u:", "v") for s in g2pm(text, char_split=True))) for text in texts]
+        found["pypinyin"] = [dict(enumerate(lazy_pinyin(text, **options))) for text in texts]
+    places = [(row, at) for row, (_, labels) in enumerate(cases) for at in labels]
+    wanted = [cases[row][1][at] for row, at in places]
+    return {name: _share([rows[row].get(at) for row, at in places], wanted) for name, rows in found.items()}
 
 
 def cantonese() -> dict[str, float]:
@@ -98,11 +121,11 @@ def japanese(data: Path, split: str = "test", every: int = 1) -> dict[str, float
 
 def korean() -> dict[str, float]:
     """The share of unseen WikiPron words whose phones are exactly right, tense consonants and allophones too."""
-    from benchmarks.languages import korean
+    from benchmarks.languages import korean as wikipron
 
-    right = korean.references()
+    right = wikipron.references()
     found = {
-        "pnm": korean.guess(list(right)),
+        "pnm": wikipron.guess(list(right)),
         "pnm's rules alone": registry.find("ko").reader(list(right), plain=True),
     }
     hits = {name: list(map(list.__contains__, right.values(), said)) for name, said in found.items()}

@@ -8,8 +8,11 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.east_asian.corpora import cpp, jsut, written_cantonese
+from benchmarks.east_asian.corpora import cpp, jsut, peoples_daily, written_cantonese
 from benchmarks.harness import PNM, cpu_seconds, data_dir, read_lines, run_process
+from benchmarks.languages.accuracy import treebank_sentences
+from benchmarks.languages.espeak import phonemise
+from benchmarks.languages.korean import KOREAN
 from pnm_ray.lang import registry
 from pnm_ray.lang.options import LabelOptions
 
@@ -25,11 +28,6 @@ ONE_SENTENCE = {
 }
 
 
-def treebank_sentences(language: str) -> list[str]:
-    lines = read_lines(f"languages/{language}/treebank.conllu.gz")
-    return [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
-
-
 def korean_text() -> list[str]:
     """The treebank's sentences, with their numbers and punctuation, in which each Hangul word is drawn afresh.
 
@@ -42,14 +40,15 @@ def korean_text() -> list[str]:
     stems = np.array([line.split("\t")[0] for line in read_lines("languages/ko/ipa_dict.tsv.gz")], object)
     rare = np.flatnonzero(draw.random(len(words)) < KOREAN_TAIL)
     words[rare] = draw.choice(stems, len(rare)) + draw.choice(np.array(_PARTICLES, object), len(rare))
-    sentences, drawn = treebank_sentences("ko"), iter(words)
+    sentences, drawn = treebank_sentences(KOREAN), iter(words)
     text = "\n".join(sentences * -(-KOREAN_WORDS // len(" ".join(sentences).split())))
     return re.sub(r"(?<!\w)[가-힣]+", lambda _: next(drawn), text).split("\n")
 
 
 def texts(language: str) -> list[str]:
     if language == "zh":
-        return [case.text for split in ("dev", "test") for case in cpp(data_dir(), split)]
+        news = ["".join(word for word, _ in words) for words in peoples_daily() if words]
+        return news + [case.text for split in ("dev", "test") for case in cpp(data_dir(), split)]
     if language == "ja":
         return [text for split in ("dev", "test") for text, _ in jsut(data_dir(), split)]
     return written_cantonese() if language == "yue" else korean_text()
@@ -61,7 +60,7 @@ def peer(language: str) -> tuple[str, Callable[[Sequence[str]], object], int]:
         from g2pM import G2pM
 
         g2pm = G2pM()
-        return "g2pM", lambda lines: list(map(g2pm, lines)), 10
+        return "g2pM", lambda lines: list(map(g2pm, lines)), 40
     if language == "yue":
         from ToJyutping import get_ipa_text
 
@@ -70,8 +69,6 @@ def peer(language: str) -> tuple[str, Callable[[Sequence[str]], object], int]:
         from pyopenjtalk import g2p
 
         return "pyopenjtalk-plus", lambda lines: list(map(g2p, lines)), 2
-    from benchmarks.languages.espeak import phonemise
-
     return "espeak-ng", lambda lines: phonemise(list(lines), "ko"), 10
 
 

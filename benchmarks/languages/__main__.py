@@ -11,7 +11,7 @@ from importlib import import_module
 from benchmarks.harness import print_table
 from benchmarks.languages import accuracy, speed
 
-MODULES = ("european",)
+MODULES = ("european", "korean")
 MEASURES = {
     "words": (["unseen words", "right %", "espeak-ng %"], accuracy.words),
     "stress": (["unseen words", "stress right %", "espeak-ng %"], accuracy.stress),

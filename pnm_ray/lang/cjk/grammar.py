@@ -30,6 +30,8 @@ def saying(words: Callable[[Match], str]) -> Callable[[Match], Expansion]:
 class EastAsianGrammar(Grammar):
     decimal_mark = "."
     plurals = ("other",)
+    # A month is a number.
+    months = ()
     whole_decimals = 0
     word_end = r"(?![A-Za-z\d])"
 
