@@ -11,6 +11,7 @@ from pnm_ray.lang import registry
 from pnm_ray.lang.readings import word_type
 from pnm_ray.lang.rows import ByLanguage, LanguageTask
 from pnm_ray.phones import Notation
+from pnm_ray.provenance import package_version
 from pnm_ray.task import Stage
 
 
@@ -25,6 +26,9 @@ class LabelTask(LanguageTask, LabelJobOptions):
 
     def notation(self) -> Notation:
         return self.default_language().notation(self)
+
+    def models(self) -> dict[str, str | None]:
+        return {name: package_version(name) for name in self.default_language().libraries}
 
     def column_names(self) -> tuple[str, ...]:
         return (self.text_column,) if self.text_column else TEXT_NAMES

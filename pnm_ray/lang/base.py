@@ -49,6 +49,8 @@ class Language:
     tagger: str | None = None
     # The package's extra that labelling needs, and that extra's modules.
     requires: tuple[str, ...] = ()
+    # The distributions whose dictionaries it reads. An output is not resumed under other versions of them.
+    libraries: tuple[str, ...] = ()
 
     rule_sets: tuple[str, ...] = ("spoken",)
     formats: tuple[str, ...] = FORMATS

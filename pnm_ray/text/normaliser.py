@@ -1,7 +1,6 @@
 """Reading the tokens that need the text around them: numbers, abbreviations and Roman numerals."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -96,16 +95,6 @@ class Normaliser:
         if small and (form := grammar.after_roman_ordinal.get(word_after(match))) is not None:
             return grammar.ordinal(value, grammar.form(match, form))
         return grammar.cardinal(value) if is_plainly_a_number(numeral, before in grammar.before_label) else None
-
-    def scan(self, text: str) -> Iterator[Expansion]:
-        """The expansions in a text whose words have no spaces between them."""
-        text, end = self.plain(text), 0
-        for match in re.finditer(r"[A-Za-z]+|\d+|[^\w\s]", text):
-            if match.start() >= end and self.trigger(match[0]):
-                expansion = self.expand(match[0], text, match.start())
-                if expansion and expansion.start >= end:
-                    end = expansion.end
-                    yield expansion
 
     def expand_pieces(self, pieces: Pieces, triggers: np.ndarray) -> tuple[dict[int, Expansion], np.ndarray]:
         """Expansions by the position of their first piece, whose span grows to hold them, and the pieces left standing.

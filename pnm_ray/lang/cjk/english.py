@@ -32,7 +32,7 @@ class EnglishWord(NamedTuple):
 
 
 def _parts(token: str) -> list[str]:
-    """Lower-case parts, where a single letter is said by its name. None if the token is no word in Latin letters."""
+    """Lower-case parts, where a single letter is said by its name. There are none if the token is not Latin."""
     letters = [in_alphabet(c.lower(), ascii_lowercase + "'") for c in token[:_LONGEST_WORD]]
     if len(token) > _LONGEST_WORD or None in letters:
         return []
@@ -65,7 +65,7 @@ def read_english(tokens: Sequence[str]) -> list[EnglishWord | None]:
     return found
 
 
-def british_vowels(part: EnglishPart) -> list[str]:
+def loanword_phones(part: EnglishPart) -> list[str]:
     """The phones without stress and as loanwords have them: a short o is O, and a reduced vowel follows its letter."""
     letters = re.findall("[aeiouy]+", part.spelling)
     places = [place for place, phone in enumerate(part.phones) if phone[-1].isdigit()]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from pnm_ray.lang.cjk.english import EnglishWord, british_vowels
+from pnm_ray.lang.cjk.english import EnglishWord, loanword_phones
 from pnm_ray.lang.cjk.keys import text_of
 from pnm_ray.lang.cjk.spoken_text import BEGINS_WORD, FOREIGN, FREE, SOURCES, SpokenText
 from pnm_ray.lang.cjk.unspaced import FoundWords, UnspacedLabeller
@@ -93,6 +93,6 @@ class HanLabeller(UnspacedLabeller):
         phones: list[str] = []
         for part in word.parts:
             # Neither language has an r after a vowel.
-            english = re.sub(r"\bR(?= [^AEIOU]|$)", "", " ".join(british_vowels(part)))
+            english = re.sub(r"\bR(?= [^AEIOU]|$)", "", " ".join(loanword_phones(part)))
             phones += map(self.english_phones.__getitem__, english.split())
         return " ".join(phones), ""

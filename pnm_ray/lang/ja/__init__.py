@@ -28,11 +28,12 @@ class Japanese(UnspacedLanguage):
     inventory = Inventory(PHONES, _SPELLINGS)
     script = HAN + "々〆〻ぁ-ゖゝゞァ-ヺー-ヾ"
     requires = ("japanese", "pyopenjtalk")
+    libraries = ("pyopenjtalk-plus",)
     seconds_per_megabyte = 5.0
 
     def check_installed(self) -> None:
         super().check_installed()
-        if not package_version("pyopenjtalk-plus"):
+        if not all(map(package_version, self.libraries)):
             raise PnmError("Japanese needs pyopenjtalk-plus: pip uninstall pyopenjtalk, then pip install '.[japanese]'")
 
     def labeller(self, options: LabelOptions) -> "Labeller":

@@ -3,7 +3,7 @@
 import re
 from string import ascii_lowercase
 
-from pnm_ray.lang.cjk.english import EnglishPart, british_vowels
+from pnm_ray.lang.cjk.english import EnglishPart, loanword_phones
 from pnm_ray.text.tables import pairs
 
 _NAMES = """エー ビー シー ディー イー エフ ジー エイチ アイ ジェー ケー エル エム エヌ オー ピー キュー アール エス
@@ -39,7 +39,7 @@ _SYLLABLE = re.compile(r"(?:\b(?P<consonant>[^AEIOU\s]+) )?(?:(?P<glide>Y) )?(?P
 def in_katakana(part: EnglishPart) -> str:
     if part.is_letter:
         return _LETTERS[part.spelling]
-    phones = " ".join(british_vowels(part))
+    phones = " ".join(loanword_phones(part))
     for pattern, replacement in _RESPELLINGS:
         phones = re.sub(pattern, replacement, phones)
     return re.sub("ー+", "ー", "".join(map(_syllable, _SYLLABLE.finditer(phones))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING
 
 from pnm_ray.inventory import Inventory
@@ -60,7 +61,7 @@ class Korean(Language):
         """A word that is not all Hangul gets no phones."""
         from pnm_ray.lang.readings import words_of
 
-        return words_of(words, self.reader(words), RULES)
+        return words_of(words, self.reader(words), repeat(RULES))
 
     def read_phones(self, word: str, written: str) -> list[str]:
         """A lexicon may also give a word's pronunciation in Hangul, which is then read by the plain rules."""

@@ -3,7 +3,7 @@
 import re
 from string import ascii_lowercase
 
-from pnm_ray.lang.cjk.english import EnglishPart, british_vowels
+from pnm_ray.lang.cjk.english import EnglishPart, loanword_phones
 from pnm_ray.lang.ko.sounds import CODAS, ONSETS, VOWELS
 from pnm_ray.text.tables import pairs
 
@@ -41,7 +41,7 @@ _SYLLABLE = re.compile("([ㄱ-ㅎ]?)y*?([wy]?)([ㅏ-ㅣ])((?:[ㄱ-ㅎ](?![wyㅏ-
 def in_hangul(part: EnglishPart) -> str:
     if part.is_letter:
         return _LETTERS[part.spelling]
-    phones = " ".join(british_vowels(part))
+    phones = " ".join(loanword_phones(part))
     for pattern, replacement in _RESPELLINGS:
         phones = re.sub(pattern, replacement, phones)
     jamo = "".join([_JAMO.get(phone, phone) for phone in phones.split()])

@@ -20,6 +20,7 @@ class Cantonese(UnspacedLanguage):
         PHONES, {"a": "aː", "ɛ": "ɛː", "i": "iː", "ɔ": "ɔː", "u": "uː", "œ": "œː", "y": "yː", "ŋ̩": "ŋ̍"}
     )
     requires = ("cantonese", "ToJyutping")
+    libraries = ("ToJyutping",)
     seconds_per_megabyte = 0.6
 
     def labeller(self, options: LabelOptions) -> "Labeller":

@@ -1,6 +1,9 @@
+from importlib.metadata import version
+
 import pytest
 
 from benchmarks.east_asian import accuracy
+from pnm_ray.labelling.task import LabelTask
 from pnm_ray.lang.yue.syllables import jyutping_phones
 from tests.lang.east_asian.labelling import label, reading, spoken
 
@@ -30,6 +33,10 @@ def test_numbers():
 
 def test_a_character_with_two_syllables_keeps_its_place():
     assert [word["end"] for word in label("yue", "兡，我")["words"]] == [1, 3]
+
+
+def test_an_output_records_the_librarys_version():
+    assert LabelTask(language="yue").models() == {"ToJyutping": version("ToJyutping")}
 
 
 def test_hkcancor():
