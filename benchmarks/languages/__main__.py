@@ -12,12 +12,22 @@ from benchmarks.harness import print_table
 from benchmarks.languages import accuracy, speed
 
 MODULES = ("european", "korean")
+_SPEED_COLUMNS = [
+    "words",
+    "distinct",
+    "words per CPU-second",
+    "less start-up",
+    "espeak-ng",
+    "ratio",
+    "less start-up",
+    "MB",
+]
 MEASURES = {
     "words": (["unseen words", "right %", "espeak-ng %"], accuracy.words),
     "stress": (["unseen words", "stress right %", "espeak-ng %"], accuracy.stress),
     "normalisation": (["tuning half %", "reported half %", "its cases"], accuracy.normalisation),
     "coverage": (["treebank words", "skipped %", "guessed %"], accuracy.coverage),
-    "speed": (["distinct words", "words per CPU-second", "espeak-ng", "ratio", "peak MB"], speed.bulk),
+    "speed": (_SPEED_COLUMNS, speed.bulk),
     "start": (["one sentence, CPU seconds", "peak MB"], speed.one_sentence),
 }
 

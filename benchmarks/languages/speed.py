@@ -1,4 +1,4 @@
-"""How fast a language is labelled: the whole command, start-up included, beside espeak-ng's loaded library."""
+"""How fast a language is labelled: the command, with and without its start-up, beside espeak-ng's loaded library."""
 
 import os
 import re
@@ -43,14 +43,19 @@ def bulk(language: BenchedLanguage) -> Row:
     text = "\n".join(lines) + "\n"
     with tempfile.TemporaryDirectory() as scratch:
         source, output = Path(scratch, "text.txt"), Path(scratch, "out.parquet")
+        command = (*PNM, "label", source, output, "--language", language.tag, "--runner", "local", "--overwrite")
+        source.write_text(lines[0] + "\n", encoding="utf-8")
+        start_up = run_process(*command).cpu_seconds
         source.write_text(text, encoding="utf-8")
-        usage = run_process(*PNM, "label", source, output, "--language", language.tag, "--runner", "local")
-    ours = len(text.split()) / usage.cpu_seconds
+        usage = run_process(*command)
+    words = len(text.split())
+    whole, loaded = words / usage.cpu_seconds, words / (usage.cpu_seconds - start_up)
     # espeak-ng remembers no word, so a tenth of the text runs as fast as all of it.
     sample = lines[::10]
     espeak.phonemise(sample[:1], language.voice)
     theirs = len(" ".join(sample).split()) / cpu_seconds(lambda: espeak.phonemise(sample, language.voice))
-    return len(set(_WORD.findall(text.lower()))), ours, theirs, ours / theirs, usage.peak_mb
+    distinct = len(set(_WORD.findall(text.lower())))
+    return words, distinct, whole, loaded, theirs, whole / theirs, loaded / theirs, usage.peak_mb
 
 
 def one_sentence(language: BenchedLanguage) -> Row:

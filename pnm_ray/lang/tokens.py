@@ -7,9 +7,10 @@ from itertools import compress, count, repeat
 from operator import itemgetter
 from typing import NamedTuple, cast
 
+import numpy as np
 import pyarrow.compute as pc
 
-from pnm_ray.buffers import strings_of
+from pnm_ray.buffers import string_parts, strings_of
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.readings import LETTER, LEXICON, MODEL, Reading, Word, one_word_each
 from pnm_ray.lexicon.shipped import first
@@ -65,10 +66,12 @@ class TokenReader:
         if len(keys) < FEW or not all(map(isinstance, keys, repeat(str))):
             return [""] * len(keys)
         written = strings_of(cast(Sequence[str], keys))
-        is_ordinary = pc.and_(
-            pc.match_substring_regex(written, self._ordinary), pc.less(pc.binary_length(written), _MAX_LETTERS)
-        )
-        return pc.if_else(is_ordinary, pc.utf8_lower(written), "").to_pylist()
+        is_ordinary = pc.match_substring_regex(written, self._ordinary)
+        # A Python string as Arrow's argument would have it import pandas.
+        spellings = pc.if_else(is_ordinary, pc.utf8_lower(written), strings_of([""])[0]).to_pylist()
+        for place in np.flatnonzero(np.diff(string_parts(written)[0]) > _MAX_LETTERS).tolist():
+            spellings[place] = ""
+        return spellings
 
     def __call__(self, keys: Sequence[str | Phrase]) -> list[Reading]:
         """Most tokens are ordinary words, which are read in bulk."""
