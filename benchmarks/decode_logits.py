@@ -21,6 +21,7 @@ from flashlight.lib.text.decoder.kenlm import KenLM
 from flashlight.lib.text.dictionary import Dictionary
 
 import pnm_ray
+from benchmarks.decode import clips
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
 from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.search_lexicon import build_lexicon
@@ -88,14 +89,8 @@ def word_error(hypotheses: list[str], references: list[str]) -> float:
     return float(pnm_ray.evaluate(hypotheses, references, kind="text", per=False)["scores"]["wer"]["rate"])
 
 
-def clips(name: str, half: int) -> tuple[list[np.ndarray], list[dict[str, str]]]:
-    rows = list(map(json.loads, (data_dir() / "logits/references.jsonl").read_text("utf-8").splitlines()))[half::2]
-    arrays = np.load(data_dir() / f"logits/model_{name}.npz")
-    return [arrays[row["id"]].astype(np.float32) for row in rows], rows
-
-
 def compare(peer: Flashlight, name: str, folder: Path) -> Iterator[tuple[object, ...]]:
-    logits, rows = clips(name, 0)
+    logits, rows = clips(name, "tune")
     weights = peer.tuned(logits, [row["text"] for row in rows])
     manifest, profile = folder / f"{name}.jsonl", folder / f"{name}.json"
     file = (data_dir() / f"logits/model_{name}.npz").absolute()
@@ -108,7 +103,7 @@ def compare(peer: Flashlight, name: str, folder: Path) -> Iterator[tuple[object,
         "pnm decode --profile --beam 9": partial(pnm_ray.decode, profile=profile, beam=9),
     }
     systems |= {f"flashlight, beam {beam[0]}": partial(peer.decode, beam, weights) for beam in BEAMS}
-    logits, rows = clips(name, 1)
+    logits, rows = clips(name, "report")
     for system, decode in systems.items():
         error = word_error(decode(logits), [row["text"] for row in rows])
         yield f"model_{name}", system, f"{error:.1%}", len(logits) / cpu_seconds(partial(decode, logits))

@@ -45,6 +45,7 @@ class ArpabetReader(PhoneReader):
             return super().read(re.sub(r"[,!?;]", "", text).replace("ɜː", "ɜ").replace("ɜɹ", "ɜ").replace("ᵻ", "ɪ"))
         text = _PLACE.sub(lambda place: " |" * (place[1] in "ES"), _PAUSE.sub(" | ", text))
         text = _CLOSURE.sub(lambda closure: closure[1] or "", text)
+        text = re.sub(r"\|[\s|]*", "| ", text)
         return bytes(parse_ids([_NARROW.get(symbol.upper().rstrip("012"), symbol) for symbol in text.split()]))
 
     def looks_like_phones(self, value: Any) -> bool:

@@ -28,8 +28,8 @@ Suggester = Callable[[list[bytes]], list[list[list[Suggestion]]]]
 Said = Counter[tuple[str, str]]
 
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.?!])\s+|(?<=[。？！])|\n")
-# What the shipped profile for logits has, in round figures.
-_LOGITS_CHANNEL = {"surcharge": 1.5, "blank_penalty": 1.0}
+# Logits show most of their own doubts. These are near what `pnm tune` finds for English.
+_LOGITS_CHANNEL = {"surcharge": 3.0, "blank_penalty": 1.0}
 _shipped_model = cache(load_model)
 
 

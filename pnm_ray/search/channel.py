@@ -13,7 +13,7 @@ from pnm_ray.search.frames import Heard, usual_temperature
 # However likely a missing phone is, the search must not be paid for adding it.
 _LEAST_DROP = 0.5
 # Logits that have shown no doubt at all so far are taken for clean: errors then cost this much more.
-_CALM_SURCHARGE, _CALM_DOUBT = 4.0, 0.01
+_CALM_SURCHARGE, _CALM_DOUBT = 1.5, 0.01
 _OPENING_SLOTS = 3.0
 NO_SURCHARGES = np.zeros(0, np.float32)
 

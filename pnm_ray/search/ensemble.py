@@ -14,7 +14,8 @@ from pnm_ray.kernels import compiled
 # Alignments stay this close, in slots, to an even pace, so that time is linear in a row's length.
 _BAND = 150
 _BOTH, _FIRST, _SECOND = range(3)
-_SHARPNESS = 0.5
+# For aligning, each decoder counts about in full, whatever its weight.
+_SHARPNESS = 1.5
 
 
 class Evidence(NamedTuple):
@@ -44,7 +45,7 @@ def _pair_cost(first: np.ndarray, second: np.ndarray) -> float:
     """Of two decoders' slots or gaps, whatever was said there."""
     chance = first[0] * second[0]
     for said in range(1, len(first)):
-        chance += first[said] * second[said] / len(first) ** _SHARPNESS
+        chance += first[said] * second[said] / len(first)
     return -math.log(chance + 1e-30)
 
 

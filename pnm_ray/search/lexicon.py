@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pnm_ray.errors import PnmError
+from pnm_ray.ngram.model import UNKNOWN, NgramModel
 from pnm_ray.search.arrays import BRANCH, ENTRY
 from pnm_ray.search.sounds import SoundModel
 
@@ -46,6 +47,7 @@ class Lexicon:
             word = self.words[pc.list_parent_indices(split)[at].as_py()].as_py()
             raise PnmError(f"the pronunciation of {word!r} has the unknown phone {split.values[at].as_py()!r}")
         self._ids, self._offsets = ids.to_numpy() + 1, split.offsets.to_numpy()
+        self._model_ids: tuple[NgramModel, np.ndarray] | None = None
         self._grow_trie()
         self.sounds = SoundModel(self._ids, self._offsets, self.boundary)
 
@@ -70,6 +72,12 @@ class Lexicon:
     @cached_property
     def spellings(self) -> list[str]:
         return list(self.words.to_pylist())
+
+    def ids_in(self, lm: NgramModel) -> np.ndarray:
+        """Each item's word in the model. Tuning asks many times."""
+        if self._model_ids is None or self._model_ids[0] is not lm:
+            self._model_ids = lm, pc.index_in(self.words, pa.array(lm.words, pa.string())).fill_null(UNKNOWN).to_numpy()
+        return self._model_ids[1]
 
     def ids(self, item: int) -> bytes:
         """An item's phones."""

@@ -3,8 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pnm_ray.kernels import compiled
 from pnm_ray.ngram.model import UNKNOWN, NgramModel
@@ -31,7 +29,7 @@ def _look_up(trie: np.ndarray, values: np.ndarray, ids: np.ndarray, boundary: in
 class SearchVocabulary:
     def __init__(self, lexicon: Lexicon, lm: NgramModel, settings: Settings) -> None:
         self.lexicon, self.lm, self.settings = lexicon, lm, settings
-        lm_words = pc.index_in(lexicon.words, pa.array(lm.words, pa.string())).fill_null(UNKNOWN).to_numpy()
+        lm_words = lexicon.ids_in(lm)
         outside = lm_words == UNKNOWN
         self._outside = float(np.log1p(outside.sum()))
         # For each of the lexicon's items: its part of `<unk>`, if the model lacks it, and its cost without context.

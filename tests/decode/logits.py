@@ -1,4 +1,4 @@
-"""Simulated CTC logits. No real ones are at hand."""
+"""Simulated CTC logits, for tests that must run without the data folder."""
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -6,6 +6,7 @@ from rapidfuzz.distance import Levenshtein
 from pnm_ray.phones import ID_SYMBOLS, parse_ids
 
 CLASSES = len(ID_SYMBOLS)
+TEXTS = ["how are you doing today", "we went to the store"]
 
 
 def simulate(heard, generator, said=None):

@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import pnm_ray
@@ -118,3 +119,24 @@ def test_only_an_unchanged_model_of_pnms_own_is_replaced(pnm, tmp_path):
     assert (tmp_path / "theirs.arpa").read_text() == ARPA
     assert build("own.npz").returncode == build("own.npz").returncode == 0
     assert "the job reads" in build("own.npz", "--mix", f"{tmp_path}/own.npz=0.5").stderr
+
+
+def test_an_arpa_file_with_a_preamble_and_capitals(tmp_path):
+    preamble = "This \\data\\ file has\n\\1-grams:\np word b\n\\2-grams:\np word word\n\n"
+    cased = (
+        ARPA.replace("1=5", "1=6").replace("THE", "The").replace("KNIGHT", "Knight\n-4\tthe").replace("NIGHT", "night")
+    )
+    (tmp_path / "own.arpa").write_text(preamble + cased)
+    model = load_model(tmp_path / "own.arpa")
+    assert model.sentence_cost(["the", "knight"]) == pytest.approx(2.35 * np.log(10))
+    assert model.capitals == {"the": "The", "knight": "Knight"}
+    assert pnm_ray.decode("DH AH | N AY T", lm=tmp_path / "own.arpa") == "the knight"
+
+
+def test_each_row_is_decoded_in_its_own_language():
+    rows = {"phonemes": ["HH AH L OW", "l e z | ɑ̃ f ɑ̃", "a"], "language": [None, "French", "tlh"]}
+    table = pnm_ray.decode(pa.table(rows), words=True).to_pydict()
+    assert table["decoded"] == ["hello", "les enfants", None]
+    assert [word["pos"] for row in table["decoded_words"][:2] for word in row] == [None, "ART:def", "NOM"]
+    assert "Number=Plur" in table["decoded_words"][1][1]["morph"]
+    assert table["error"][2].startswith("unsupported language")

@@ -6,14 +6,7 @@ import pytest
 
 import pnm_ray
 from pnm_ray.phones import PHONE_IDS
-from tests.decode.logits import simulate
-
-TEXTS = ["how are you doing today", "we went to the store"]
-
-
-@pytest.fixture
-def trials():
-    return [simulate(phones, np.random.default_rng(0)) for phones in pnm_ray.label(TEXTS, rules="b2t")]
+from tests.decode.logits import TEXTS, simulate
 
 
 def sil_first(logits):

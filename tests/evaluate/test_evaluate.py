@@ -177,3 +177,12 @@ def test_a_very_long_row_is_compared_in_pieces(period):
     reference = np.resize(np.random.default_rng(0).integers(5000, size=period), 100_000).tolist()
     hypothesis = [-1 if at % 20 == 0 else word for at, word in enumerate(reference) if not 5000 <= at < 6000]
     assert edit_distances([reference], [hypothesis])[0] == confusions([reference], [hypothesis]).total() == 5950
+
+
+def test_a_title_is_one_word_however_it_is_spelt():
+    assert counts(pnm_ray.evaluate(["mister smith", "Mr. Jones"], ["Mr. Smith", "mister jones"]))["wer"] == (0, 4)
+
+
+def test_each_rows_phones_are_read_in_its_language(evaluate):
+    rows = "language,hypothesis,reference\nen,K AE T,B AE T\nfr,ʃ a,ʃ a\n"
+    assert counts(evaluate(a_csv=rows))["per"] == (1, 5)
