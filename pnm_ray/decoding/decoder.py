@@ -22,8 +22,9 @@ from pnm_ray.search.vocabulary import SearchVocabulary
 if TYPE_CHECKING:
     from pnm_ray.decoding.fusion import FusedSearch
 
-# Beside a neural model's time, a wider search costs nothing.
-_FUSED_WIDTHS = {"beam": 15.0, "node_beam": 15.0, "max_nodes": 64}
+# Logits and ensembles gain from a wider search than a string does. Beside a neural model's time, it costs nothing.
+WIDE = {"beam": 11.0, "node_beam": 11.0, "max_nodes": 24}
+_WIDEST = {"beam": 15.0, "node_beam": 15.0, "max_nodes": 64}
 # Decoders of one trial err alike, so each of n counts for n to this power.
 _ENSEMBLE_POWER = -0.6
 
@@ -89,14 +90,16 @@ class TextDecoder:
             channels = [dataclasses.replace(one, weight=len(kinds) ** _ENSEMBLE_POWER) for one in alone]
         weight = self.task.rescore_weight
         fusion = profile.fusion if weight is None else dataclasses.replace(profile.fusion, weight=weight)
-        return Profile(self._chosen(profile.settings), tuple(channels), profile.calibration, fusion, kinds, columns)
+        return Profile(
+            self._chosen(profile.settings, kinds), tuple(channels), profile.calibration, fusion, kinds, columns
+        )
 
-    def _chosen(self, usual: Settings) -> Settings:
+    def _chosen(self, usual: Settings, kinds: tuple[str, ...]) -> Settings:
         task = self.task
         given = {"lm_weight": task.lm_weight, "beam": task.beam}
-        changes = (_FUSED_WIDTHS if task.rescore else {}) | {
-            name: value for name, value in given.items() if value is not None
-        }
+        widths = _WIDEST if task.rescore else {} if kinds == ("phones",) else WIDE
+        changes = {name: max(value, getattr(usual, name)) for name, value in widths.items()}
+        changes |= {name: value for name, value in given.items() if value is not None}
         # A profile says that the decoder makes errors.
         correct = "always" if self._own and task.correct == "auto" else task.correct
         return dataclasses.replace(usual, correct=correct, **changes)  # type: ignore[arg-type]

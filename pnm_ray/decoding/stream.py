@@ -114,13 +114,17 @@ class LiveSearch:
 
     def _guess(self, row: SearchInput) -> TextSoFar:
         window, boundary = self._window, self._decoder.lexicon.boundary
-        end = min(len(row.ids), window.place.slot + MAX_SLOTS)
-        with window.on_trial():
-            word_ends = row.ids[end - 1] == boundary
-            window.search(row, end, END_WORD if word_ends else GO_ON, self._profile.settings.correct)
-            node = window.last if word_ends and window.last >= 0 else window.leading_node()
+        heard = b""
+        if row.ids[-1] == boundary:
+            # The word has ended, though the slot of its boundary has not.
+            with window.on_trial():
+                end = min(len(row.ids), window.place.slot + MAX_SLOTS)
+                window.search(row, end, END_WORD, self._profile.settings.correct)
+                path = window.path(window.last if window.last >= 0 else window.leading_node(), self._settled_node)
+        else:
+            node = window.leading_node()
             path = window.path(node, self._settled_node)
-            heard = b"" if word_ends else window.ids[window.slot_of(node) :].rpartition(bytes([boundary]))[2]
+            heard = row.ids[window.place.slot + window.slot_of(node) :].rpartition(bytes([boundary]))[2]
         text = self._continued([word.spelling for word, _ in path])
         unfinished = " ".join([self._decoder.decoding.phones[number - 1] for number in heard])
         return TextSoFar(text, "" if self._decoder.fused else self._settled_text, unfinished)

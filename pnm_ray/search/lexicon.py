@@ -54,17 +54,17 @@ class Lexicon:
     def _grow_trie(self) -> None:
         """Number the branches depth by depth, which keeps each one's children together."""
         starts, lengths = self._offsets[:-1], np.diff(self._offsets)
-        self._branch = np.zeros(len(starts), np.int64)
+        self.branches = np.zeros(len(starts), np.int64)
         keys, self._depths = [np.zeros(1, np.int64)], [0, 1]
         items = np.arange(len(starts))
         for depth in range(lengths.max(initial=0)):
             items = items[lengths[items] > depth]
-            wanted = self._branch[items] * self.boundary + self._ids[starts[items] + depth]
+            wanted = self.branches[items] * self.boundary + self._ids[starts[items] + depth]
             # Sorted by the depth before, the items are nearly sorted for this one.
             order = np.argsort(wanted, kind="stable")
             items, wanted = items[order], wanted[order]
             new = np.diff(wanted, prepend=-1) > 0
-            self._branch[items] = self._depths[-1] + np.cumsum(new) - 1
+            self.branches[items] = self._depths[-1] + np.cumsum(new) - 1
             keys.append(wanted[new])
             self._depths.append(self._depths[-1] + len(keys[-1]))
         self._parent, self._phone = np.divmod(np.concatenate(keys), self.boundary)
@@ -86,13 +86,13 @@ class Lexicon:
     def least(self, values: np.ndarray) -> np.ndarray:
         """For each branch, the least of the `values` of the items that end there, or infinity."""
         least = np.full(len(self._parent), np.inf, np.float32)
-        np.minimum.at(least, self._branch, values.astype(np.float32))
+        np.minimum.at(least, self.branches, values.astype(np.float32))
         return least
 
     def compile(self, lm_words: np.ndarray, costs: np.ndarray, guesses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The search's branches and entries, given each item's id in the model, own cost and cost without context."""
         size = len(self._parent)
-        order = np.argsort(self._branch * 4096.0 + guesses)
+        order = np.argsort(self.branches * 4096.0 + guesses)
         entries = np.zeros(len(order), ENTRY)
         entries["word"], entries["lm_word"] = order, lm_words[order]
         entries["cost"], entries["guess"] = costs[order], guesses[order]
@@ -102,5 +102,5 @@ class Lexicon:
         trie = np.zeros(size + 1, BRANCH)
         trie["phone"][:-1], trie["ahead"][:-1] = self._phone, ahead
         trie["first_child"] = np.cumsum(np.concatenate([[1], np.bincount(self._parent[1:], minlength=size)]))
-        trie["first_entry"][1:] = np.cumsum(np.bincount(self._branch, minlength=size))
+        trie["first_entry"][1:] = np.cumsum(np.bincount(self.branches, minlength=size))
         return trie, entries

@@ -18,9 +18,9 @@ class Settings:
     new_word_cost: float = 0.0
     sound_weight: float = 0.85
 
-    beam: float = 11.0
-    node_beam: float = 11.0
-    max_nodes: int = 24
+    beam: float = 10.0
+    node_beam: float = 9.0
+    max_nodes: int = 16
 
     # "never" leaves every phone as it is; "always" takes every row for noisy.
     correct: str = "auto"
@@ -28,10 +28,10 @@ class Settings:
     rare_cost: float = 12.0
     plausible_cost: float = 1.5
     # How much likelier a correction must be than the row as it stands: if it is all real words, and if it is not.
-    clean_margin: float = 3.0
-    margin: float = 1.0
+    clean_margin: float = 1.5
+    margin: float = 0.0
     # The error model fits rows in which this share of the words is suspect. With fewer, errors cost more.
-    noisy_share: float = 0.12
+    noisy_share: float = 0.08
 
     def limits(self, keeps_rivals: bool) -> Limits:
         max_tokens = round(400 * 1.4 ** (self.beam - 11))

@@ -32,26 +32,28 @@ class SearchVocabulary:
         lm_words = lexicon.ids_in(lm)
         outside = lm_words == UNKNOWN
         self._outside = float(np.log1p(outside.sum()))
-        # For each of the lexicon's items: its part of `<unk>`, if the model lacks it, and its cost without context.
+        # For each of the lexicon's items: its part of `<unk>`, if the model lacks it.
         self.shares = outside * (self._outside if lexicon.rarities is None else np.asarray(lexicon.rarities))
         alone = lm.levels[0].cost[lm_words]
-        self.frequency_costs = alone + self.shares
-        costs = lexicon.costs + self._weighed(alone, self.shares)
+        # And the cost without context of its phones' commonest spelling: a decoder cannot tell homophones apart.
+        self.frequency_costs = lexicon.least(alone + self.shares)[lexicon.branches]
+        costs = lexicon.costs + self._weighed(self.frequency_costs, self.shares)
         trie, entries = lexicon.compile(lm_words, costs, costs + settings.lm_weight * alone)
-        self._rarities = lexicon.least(lexicon.costs + self.frequency_costs)
+        self._rarities = lexicon.least(lexicon.costs + alone + self.shares)
         # By `Limits.keeps_rivals`.
         self.networks = [Network(trie, entries, lm.tables, settings.limits(rivals)) for rivals in (False, True)]
 
-    def _weighed(self, alone: Any, share: Any) -> Any:
+    def _weighed(self, rarity: Any, share: Any) -> Any:
         """A word's own cost, given its cost without context and, if the model lacks it, its `share` of `<unk>`."""
-        settings, rarity = self.settings, alone + share
+        settings = self.settings
         rare = settings.rare_word_cost * np.maximum(rarity - RARE_WORD, 0)
         return settings.word_cost + settings.lm_weight * share - settings.rarity_refund * rarity + rare
 
     def price(self, spelling: str) -> tuple[int, float]:
         """A word's id in the model, and the own cost that it would have in the lexicon."""
         word = self.lm.index.get(spelling, UNKNOWN)
-        return word, float(self._weighed(self.lm.levels[0].cost.item(word), self._outside * (word == UNKNOWN)))
+        share = self._outside * (word == UNKNOWN)
+        return word, float(self._weighed(self.lm.levels[0].cost.item(word) + share, share))
 
     def new_word_price(self, phones: bytes) -> float:
         return self.settings.new_word_cost + self.settings.sound_weight * self.lexicon.sounds.cost(phones)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pnm_ray.corpus.ownership import OwnedFile
-from pnm_ray.decoding.decoder import TextDecoder, kinds_of
+from pnm_ray.decoding.decoder import WIDE, TextDecoder, kinds_of
 from pnm_ray.decoding.readings import Reading
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.decoding.tuning import calibration
@@ -62,9 +62,8 @@ class _Tuner:
         self._usual = decoder.profile(kinds_of(trials[0].outputs))
         settings = dataclasses.replace(self._usual.settings, correct="always")
         # Only the last search of each trial needs a causal language model's wide beam.
-        narrow = {name: getattr(decoder.decoding.settings, name) for name in ("beam", "node_beam", "max_nodes")}
-        self._widths = {name: getattr(settings, name) for name in narrow}
-        settings = dataclasses.replace(settings, **narrow) if decoder.fused else settings
+        self._widths = {name: getattr(settings, name) for name in WIDE}
+        settings = dataclasses.replace(settings, **WIDE) if decoder.fused else settings  # type: ignore[arg-type]
         self._weights = WeightFitter(decoder, dataclasses.replace(self._usual, settings=settings))
         self._starts = [
             decoder.decoding.generic_errors if errors == "fresh" else one.errors for one in self._usual.channels

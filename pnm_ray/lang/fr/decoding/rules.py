@@ -23,7 +23,7 @@ _THIRD_PERSON = ("-il", "-ils", "-elle", "-elles", "-on")
 
 class FrenchDecoding(Decoding):
     # Tuned on the kit's development sentences.
-    settings = Settings(lm_weight=1.0, beam=14.0, margin=2.5)
+    settings = Settings(lm_weight=1.0, beam=14.0, margin=2.5, clean_margin=2.5, noisy_share=0.15)
     p2g: str = "fr-p2g"
 
     @cached_property
