@@ -7,7 +7,18 @@ import pyarrow as pa
 
 from pnm_ray.errors import PnmError
 
-TEXT_NAMES = ("text", "text_line", "sentence", "transcript", "transcription", "sentence_label", "utterance", "content")
+TEXT_NAMES = (
+    "text",
+    "text_line",
+    "sentence",
+    "transcript",
+    "transcription",
+    "sentence_label",
+    "utterance",
+    "content",
+    "sentenceText",
+    "transcriptions",
+)
 # Text that describes a row, and is never what a job should read unasked.
 _LABEL_NAME = re.compile(r"(.*_)?(id|uuid|key|index|version|lang|language|locale|speaker|split|url|date)|__.*")
 

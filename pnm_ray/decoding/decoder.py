@@ -1,6 +1,7 @@
 """One language's models and a job's options, as something that reads rows of phones or logits."""
 
 import dataclasses
+import functools
 from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,9 +13,11 @@ from pnm_ray.lang.base import Language
 from pnm_ray.lang.decoding import Decoding
 from pnm_ray.lang.search_lexicon import build_lexicon
 from pnm_ray.ngram.files import load_model
+from pnm_ray.ngram.model import NgramModel
 from pnm_ray.search.decoder import Stretch, WordSearch
 from pnm_ray.search.frames import Heard
 from pnm_ray.search.inputs import SearchInput, search_input
+from pnm_ray.search.lexicon import Lexicon
 from pnm_ray.search.profile import Profile
 from pnm_ray.search.settings import Settings
 from pnm_ray.search.vocabulary import SearchVocabulary
@@ -51,7 +54,9 @@ class TextDecoder:
             raise (PnmError if is_main else RowError)(f"no language model: none ships for {language.name}; {advice}")
         closed = task.closed_vocabulary and is_main
         self.lm = lm
-        self.lexicon = build_lexicon(self.decoding, lm, language.own_lexicon(task.lexicon if is_main else None), closed)
+        own = language.own_lexicon(task.lexicon if is_main else None)
+        is_usual = not own and not (task.lm and is_main)
+        self.lexicon = _usual_lexicon(language, lm) if is_usual else build_lexicon(self.decoding, lm, own, closed)
         self._spell = None if closed else self.decoding.speller()
         self._suggest = self.decoding.suggester(self.lexicon, lm)
         self._setups: dict[tuple[str, ...], Setup] = {}
@@ -146,6 +151,11 @@ class TextDecoder:
             row if isinstance(row, RowError) else Reading(row.row, row.profile, [next(choices) for _ in row.stretches])
             for row in rows
         ]
+
+
+@functools.lru_cache(maxsize=2)
+def _usual_lexicon(language: Language, lm: NgramModel) -> Lexicon:
+    return build_lexicon(language.decoding(), lm, {})
 
 
 def kinds_of(row: Sequence[Heard]) -> tuple[str, ...]:

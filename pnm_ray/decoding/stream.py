@@ -47,7 +47,8 @@ class LiveSearch:
         self._decoder = _loaded(task, file_versions(task))
         self._profile, self._search = self._decoder.setup(("logits",))
         self._work = self._search.workspace()
-        self._keeps_rivals = bool(task.nbest or task.words or task.rescore)
+        # Whether the result needs the other readings, and the words' doubts.
+        self._details = bool(task.nbest or task.rescore), task.words
         self._begin()
         # So that the first real frame waits for no compiled code to load.
         width = self._cells.widths[0]
@@ -64,7 +65,7 @@ class LiveSearch:
         self._so_far = TextSoFar("", "", "")
 
     def _open_window(self, place: Place) -> None:
-        self._window = self._search.window(place, self._keeps_rivals, self._work)
+        self._window = self._search.window(place, any(self._details), self._work)
         self._settled_node = 0
 
     def feed(self, frames: Any) -> TextSoFar:
@@ -95,7 +96,7 @@ class LiveSearch:
         correct = self._profile.settings.correct
         while end > self._window.place.slot + MAX_SLOTS:
             self._window.search(row, self._window.place.slot + MAX_SLOTS, END_WORD, correct)
-            stretch, place = self._search.conclude(self._window, False, self._keeps_rivals)
+            stretch, place = self._search.conclude(self._window, False, *self._details)
             self._settle(self._window.last)
             self._stretches.append(stretch)
             self._open_window(place)
@@ -137,7 +138,7 @@ class LiveSearch:
             row = SearchInput(self._frames.finish(), self._profile.channels[0])
             if row.ids:
                 self._advance(row, len(row.ids), END_SENTENCE)
-                self._stretches.append(self._search.conclude(self._window, True, self._keeps_rivals)[0])
+                self._stretches.append(self._search.conclude(self._window, True, *self._details)[0])
             readings: Any = self._decoder.read_out(
                 [Searched(row, self._profile, self._stretches)], self._task.nbest or 1
             )

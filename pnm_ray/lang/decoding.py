@@ -66,6 +66,7 @@ class Decoding:
 
     def profile(self, kind: str) -> Profile:
         if kind in self.profile_files and self.profile_files[kind].exists():
+            # It is absent only while it is being made anew.
             usual = self.generic_errors if kind == "phones" else self.errors
             return Profile.load(str(self.profile_files[kind]), self.phones, self.settings, usual)
         if kind == "phones":

@@ -15,6 +15,9 @@ from pnm_ray.search.suspicion import Suspicion
 from pnm_ray.search.vocabulary import SearchVocabulary
 from pnm_ray.search.window import MAX_SLOTS, Place, Speller, Suggestion, Window
 
+# A lattice keeps the paths within this many nats of the best.
+_RIVALS_WIDTH, _DOUBTS_WIDTH = 20.0, 11.0
+
 
 class Stretch(NamedTuple):
     """What the search found in one window, some 60 words long."""
@@ -22,7 +25,7 @@ class Stretch(NamedTuple):
     window: Window
     path: list[PathWord]
     cost: float
-    # If they were asked for: every reading, and every reading with errors allowed, which is often the same.
+    # If they were asked for: every reading, and every reading with errors allowed.
     lattice: Lattice | None
     doubts: Lattice | None
     # Whether it ends the row.
@@ -63,12 +66,12 @@ class WordSearch:
             else:
                 window, doubts = self.window(place, with_lattice or with_doubts), None
                 window.search(row, end, END_SENTENCE if end == len(row.ids) else END_WORD, correct)
-            stretch, place = self.conclude(window, end == len(row.ids), with_lattice or with_doubts, doubts)
+            stretch, place = self.conclude(window, end == len(row.ids), with_lattice, with_doubts, doubts)
             words_before += row.ids.count(boundary, start, place.slot)
             yield stretch
 
     def conclude(
-        self, window: Window, closes: bool, with_lattice: bool, doubts: Lattice | None = None
+        self, window: Window, closes: bool, with_lattice: bool, with_doubts: bool, doubts: Lattice | None = None
     ) -> tuple[Stretch, Place]:
         """A searched window's result, and where the next one starts."""
         if window.last < 0:
@@ -76,8 +79,10 @@ class WordSearch:
         place = Place(window.place.slot + len(window.ids), 0) if closes else window.cut()
         path = [word for word, _ in window.path(window.last)]
         self.new_words.update([word.spelling for word in path if window.is_new(word)])
-        lattice = window.lattice() if with_lattice else None
-        return Stretch(window, path, window.cost, lattice, doubts or lattice, closes), place
+        lattice = window.lattice(_RIVALS_WIDTH) if with_lattice else None
+        doubts = doubts or (window.lattice(_DOUBTS_WIDTH) if with_doubts else None)
+        window.trim()
+        return Stretch(window, path, window.cost, lattice, doubts, closes), place
 
     def _read_string(
         self,
@@ -108,5 +113,5 @@ class WordSearch:
         noisy = search("auto")
         if exact_cost == math.inf or (not trusted and noisy.cost + suspicion.margin < exact_cost):
             return noisy, None
-        doubts = noisy.lattice() if with_doubts and noisy.last >= 0 else None
+        doubts = noisy.lattice(_DOUBTS_WIDTH) if with_doubts and noisy.last >= 0 else None
         return search("never"), doubts

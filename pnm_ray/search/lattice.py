@@ -52,9 +52,9 @@ class Prefix(NamedTuple):
 
 
 class Lattice:
-    def __init__(self, work: Workspace, last: int, name: Callable[[int], str], width: float, scale: float) -> None:
-        """Keeps the paths within `width` nats of the best. Chances follow costs times `scale`."""
-        self.edges, remaining = _edges(work.nodes, work.arcs, last, width, scale)
+    def __init__(self, work: Workspace, last: int, name: Callable[[int], str], width: float) -> None:
+        """Keeps the paths within `width` nats of the best."""
+        self.edges, remaining = _edges(work.nodes, work.arcs, last, width)
         self.name, self._last, self._remaining = name, last, remaining
         self._first = np.searchsorted(self.edges["source"], np.arange(last + 2))
         self._ways: dict[int, list[Any]] = {}
@@ -118,7 +118,7 @@ class Lattice:
 
 
 @compiled(nogil=True)
-def _edges(nodes: np.ndarray, arcs: np.ndarray, last: int, width: float, scale: float) -> tuple[np.ndarray, np.ndarray]:
+def _edges(nodes: np.ndarray, arcs: np.ndarray, last: int, width: float) -> tuple[np.ndarray, np.ndarray]:
     """The edges by their sources, and each node's least cost to the end."""
     remaining = np.full(last + 1, np.inf)
     # The summed chances of the paths to and from each node, against those of the best ones.
@@ -130,14 +130,14 @@ def _edges(nodes: np.ndarray, arcs: np.ndarray, last: int, width: float, scale: 
             if arc.cost + remaining[node] <= best + width:
                 own = np.float64(arc.cost) - nodes[arc.source].cost
                 remaining[arc.source] = min(remaining[arc.source], own + remaining[node])
-                after[arc.source] += after[node] * math.exp(scale * (nodes[node].cost - arc.cost))
+                after[arc.source] += after[node] * math.exp(nodes[node].cost - arc.cost)
                 counts[arc.source + 1] += 1
     places = np.cumsum(counts)
     edges = np.empty(places[-1], EDGE)
     for node in range(1, last + 1):
         for arc in arcs[nodes[node].first_arc : nodes[node + 1].first_arc]:
             if arc.cost + remaining[node] <= best + width:
-                share = before[arc.source] * math.exp(scale * (nodes[node].cost - arc.cost))
+                share = before[arc.source] * math.exp(nodes[node].cost - arc.cost)
                 before[node] += share
                 edge = edges[places[arc.source]]
                 places[arc.source] += 1

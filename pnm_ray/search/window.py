@@ -21,7 +21,6 @@ MAX_SLOTS = 320
 # A full window is cut between these slots. What follows is searched again by the next, which knows how it goes on.
 EARLIEST_CUT, _LATEST_CUT = MAX_SLOTS - 48, MAX_SLOTS - 24
 _NO_OFFERS = np.zeros(0, OFFER)
-_LATTICE_WIDTH = 20.0
 
 Speller = Callable[[bytes], str]
 
@@ -154,8 +153,12 @@ class Window:
         slot, state, _, _ = self._work.nodes.item(self.last)
         return Place(self.place.slot + slot, state)
 
-    def lattice(self, width: float = _LATTICE_WIDTH) -> Lattice:
-        return Lattice(self._work, self.last, self.name, width, 1.0)
+    def lattice(self, width: float) -> Lattice:
+        return Lattice(self._work, self.last, self.name, width)
+
+    def trim(self) -> None:
+        """Free what only a further search would need."""
+        self._emit = self._drop = self._emit[: len(self.ids)].copy()
 
     def slot_of(self, node: int) -> int:
         return int(self._work.nodes.item(node)[0])

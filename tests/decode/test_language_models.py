@@ -140,3 +140,21 @@ def test_each_row_is_decoded_in_its_own_language():
     assert [word["pos"] for row in table["decoded_words"][:2] for word in row] == [None, "ART:def", "NOM"]
     assert "Number=Plur" in table["decoded_words"][1][1]["morph"]
     assert table["error"][2].startswith("unsupported language")
+
+
+@pytest.mark.parametrize(
+    ("language", "corpus", "text"),
+    [
+        ("es", ["La vaca come hierba.", "Tengo 2 perros.", "El perro come pan."], "tengo dos perros"),
+        ("zh", ["我们明天去北京。", "他是老师。"], "他明天去北京"),
+    ],
+)
+def test_any_language_decodes_with_a_model_of_its_own(pnm, tmp_path, language, corpus, text):
+    if language == "zh":
+        pytest.importorskip("pypinyin")
+    (tmp_path / "corpus.txt").write_text("\n".join(corpus), "utf-8")
+    assert pnm("lm", "build", tmp_path / "corpus.txt", tmp_path / "own.npz", "--language", language).returncode == 0
+    phones = pnm_ray.label(text, language=language, stress=True)
+    assert pnm_ray.decode(phones, language=language, lm=tmp_path / "own.npz") == text
+    with pytest.raises(pnm_ray.PnmError, match="pnm lm build"):
+        pnm_ray.decode(phones, language=language)

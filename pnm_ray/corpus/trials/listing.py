@@ -28,6 +28,8 @@ from pnm_ray.task import IGNORED_FILES
 FILE_COLUMN = "logits_file"
 _READ_ERROR = "__error"
 _TABLE_ENDINGS = (".jsonl", ".csv", ".tsv", ".parquet")
+# Beside array files, these are what a job on text reads.
+_TEXT_FILE = re.compile(r"(?!readme|licen[cs]e).*\.(txt|json|ndjson|arrow|gz|bz2|xz|zst)", re.IGNORECASE)
 # Arrays of these names hold the codes of characters.
 _CODES = re.compile(r"transcript|sentence|text")
 _SIDECAR = re.compile(r"(^|[/_])(lengths|lens)\.\w+$")
@@ -48,6 +50,8 @@ def list_trials(source: str, time_major: bool | None = None, needs_logits: bool 
     urls = [entry.url for entry in entries if single or not entry.url.rpartition("/")[2].startswith((".", "_"))]
     arrays = sorted((url for url in urls if url.lower().endswith(ENDINGS)), key=natural_order)
     if not arrays or any(url.lower().endswith(_TABLE_ENDINGS) for url in urls):
+        return None
+    if not needs_logits and any(_TEXT_FILE.fullmatch(url.rpartition("/")[2]) for url in urls):
         return None
     arrays = [url for url in arrays if not _SIDECAR.search(url)]
     found = storage.map_io(functools.partial(_file_rows, time_major=time_major), arrays, url)
