@@ -130,7 +130,7 @@ class TextDecoder:
                     raise row
                 profile, search = self.setup(kinds_of(row))
                 given = search_input(list(zip(row, profile.channels, strict=True)), profile.settings.correct)
-                stretches = search.stretches(given, with_lattice, with_doubts, suggested.get(at, ()))
+                stretches = search.stretches(given, with_lattice, with_doubts, suggested.get(at, ()), bool(self.fused))
                 results.append(Searched(given, profile, list(stretches)))
             except RowError as error:
                 results.append(error)

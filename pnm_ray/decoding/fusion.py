@@ -4,6 +4,7 @@ The n-gram search proposes which words can follow a prefix, and says what the re
 the model then scores all those words at once, so a reading far down the n-gram model's list can still win.
 """
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -21,9 +22,11 @@ from pnm_ray.search.lattice import Hypothesis, Lattice, Prefix
 from pnm_ray.search.profile import Fusion
 
 # A step keeps this many prefixes of a stretch, within this many nats of the best.
-_WIDTH, _BEAM = 24, 9.0
+_WIDTH, _BEAM = 32, 10.0
 # No model makes up for more than this.
 _REACH = 16.0
+# For a string that seems clean, in nats: how near a correction must come without the model, and its lead with it.
+_SECOND_LOOK, _CORRECTION_MARGIN = 7.0, 1.0
 
 
 class _Candidate(NamedTuple):
@@ -40,25 +43,37 @@ class _Candidate(NamedTuple):
 
 
 class _Beam:
-    """The search of one stretch."""
+    """The search of one lattice."""
 
-    def __init__(self, stretch: Stretch, fusion: Fusion) -> None:
-        assert stretch.lattice
-        self.stretch, self.fusion = stretch, fusion
-        self.lattice: Lattice = stretch.lattice
+    def __init__(self, stretch: Stretch, lattice: Lattice, fusion: Fusion) -> None:
+        self.stretch, self.lattice, self.fusion = stretch, lattice, fusion
         self.finished: list[tuple[float, Prefix, float]] = []
 
     def total(self, prefix: Prefix, model_cost: float) -> float:
-        return fused_cost(self.fusion, prefix.estimate, prefix.lm_cost, model_cost, len(prefix.words))
+        fusion, words = self.fusion, prefix.words
+        lengths = fusion.word_cost * len(words) + fusion.letter_cost * sum(map(len, words))
+        return prefix.estimate + fusion.weight * (model_cost - fusion.ngram_refund * prefix.lm_cost + lengths)
+
+    @property
+    def best(self) -> float:
+        return min([total for total, _, _ in self.finished], default=math.inf)
 
     def pruned(self, candidates: list[_Candidate]) -> list[_Candidate]:
         candidates.sort(key=lambda candidate: candidate.total)
-        best = min([*(one.total for one in candidates[:1]), *(total for total, _, _ in self.finished)], default=0)
+        best = min(candidates[0].total, self.best)
         return [candidate for candidate in candidates[:_WIDTH] if candidate.total <= best + _BEAM]
 
 
-def fused_cost(fusion: Fusion, search_cost: float, ngram_cost: float, model_cost: float, words: int) -> float:
-    return search_cost + fusion.weight * (model_cost - fusion.ngram_refund * ngram_cost + fusion.word_cost * words)
+def _beams(stretch: Stretch, fusion: Fusion) -> list[_Beam]:
+    """A string that was read as it stands gets a second look if a correction came close."""
+    assert stretch.lattice
+    beams = [_Beam(stretch, stretch.lattice, fusion)]
+    if stretch.corrections:
+        own = {reading.words for reading in itertools.islice(stretch.lattice.readings(), 8)}
+        rival = next((reading for reading in stretch.corrections.readings() if reading.words not in own), None)
+        if rival and rival.estimate < stretch.cost + _SECOND_LOOK:
+            beams.append(_Beam(stretch, stretch.corrections, fusion))
+    return beams
 
 
 class FusedSearch:
@@ -76,18 +91,18 @@ class FusedSearch:
         return self._model.encode(write([previous, word])[len(write([previous])) :])
 
     def choose(self, stretches: Sequence[tuple[Stretch, Fusion]], nbest: int) -> list[Choice]:
-        beams = [_Beam(*pair) for pair in stretches]
+        rivals = [_beams(*pair) for pair in stretches]
         # A reading without a rival needs no model. Stretches of like length end together.
-        contested = sorted(
-            (beam for beam in beams if beam.lattice.has_rivals()), key=lambda beam: len(beam.stretch.path)
-        )
+        contested = [beam for beams in rivals for beam in beams if len(beams) > 1 or beam.lattice.has_rivals()]
+        contested.sort(key=lambda beam: len(beam.stretch.path))
         step = max(1, self._model.rows_at_once // _WIDTH)
         while contested:
             # The model's memory grows with the length of what it has read.
             count = max(1, min(step, 12 * step // (len(contested[-1].stretch.path) + 1)))
             self._search(contested[-count:])
             del contested[-count:]
-        return [self._choice(beam, nbest) for beam in beams]
+        corrects = [beams[-1].best + _CORRECTION_MARGIN < beams[0].best for beams in rivals]
+        return [self._choice(beams[-1 if flag else 0], nbest) for beams, flag in zip(rivals, corrects, strict=True)]
 
     def _search(self, beams: list[_Beam]) -> None:
         opening = self._model.begin()

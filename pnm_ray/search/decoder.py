@@ -30,6 +30,8 @@ class Stretch(NamedTuple):
     doubts: Lattice | None
     # Whether it ends the row.
     closes: bool
+    # For a string that is read as it stands under "auto", with `second_look`: the readings with errors allowed.
+    corrections: Lattice | None = None
 
 
 class WordSearch:
@@ -53,6 +55,7 @@ class WordSearch:
         with_lattice: bool = False,
         with_doubts: bool = False,
         suggestions: Sequence[Sequence[Suggestion]] = (),
+        second_look: bool = False,
     ) -> Iterator[Stretch]:
         """`suggestions` has an item for each word of a string."""
         boundary, correct = self.vocabulary.lexicon.boundary, self.vocabulary.settings.correct
@@ -62,13 +65,17 @@ class WordSearch:
             if row.is_string:
                 end = row.ids.rfind(boundary, max(start, end - LONGEST_WORD // 2), end) + 1 or end
                 own = suggestions[words_before : words_before + row.ids.count(boundary, start, end)]
-                window, doubts = self._read_string(row, place, end, own, with_lattice, with_doubts)
+                window, doubts = self._read_string(row, place, end, own, with_lattice, with_doubts or second_look)
             else:
                 window, doubts = self.window(place, with_lattice or with_doubts), None
                 window.search(row, end, END_SENTENCE if end == len(row.ids) else END_WORD, correct)
             stretch, place = self.conclude(window, end == len(row.ids), with_lattice, with_doubts, doubts)
             words_before += row.ids.count(boundary, start, place.slot)
-            yield stretch
+            yield (
+                stretch._replace(corrections=doubts)
+                if second_look and correct == "auto" and stretch.closes
+                else stretch
+            )
 
     def conclude(
         self, window: Window, closes: bool, with_lattice: bool, with_doubts: bool, doubts: Lattice | None = None

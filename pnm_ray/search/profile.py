@@ -28,12 +28,13 @@ _STEP = 1 / 16
 
 @dataclass(frozen=True)
 class Fusion:
-    """How a causal language model joins the search."""
+    """How a causal language model joins the search. The defaults fit SmolLM2-135M on the tuning half of the trials."""
 
-    weight: float = 0.9
-    # For each unit of `weight`: the n-gram model's weight that is taken back, and a word's cost in nats.
-    ngram_refund: float = 0.7
-    word_cost: float = 0.0
+    weight: float = 0.66
+    # For each unit of `weight`: the n-gram model's weight that is taken back, and a word's and a letter's cost in nats.
+    ngram_refund: float = 1.0
+    word_cost: float = 0.95
+    letter_cost: float = 0.22
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,9 @@ class Profile:
             "language": language,
             "report": report,
             "search": {name: round(getattr(self.settings, name), 4) for name in SEARCH_WEIGHTS},
-            "fusion": {name: round(value, 4) for name, value in dataclasses.asdict(self.fusion).items()},
+            "fusion": {}
+            if self.fusion == Fusion()
+            else {name: round(value, 4) for name, value in vars(self.fusion).items()},
             "confidence": {name: round(value, 4) for name, value in self.calibration.items()},
             "phones": " ".join(phones),
             "decoders": decoders,
@@ -91,7 +94,7 @@ class Profile:
                 dataclasses.replace(settings, **_numbers(record["search"], SEARCH_WEIGHTS)),
                 tuple(channels),
                 _numbers(record["confidence"], SIGNS),
-                Fusion(**_numbers(record["fusion"], [field.name for field in dataclasses.fields(Fusion)])),
+                Fusion(**_numbers(record["fusion"], record["fusion"])),
                 tuple(own["input"] for own in decoders),
                 tuple(own["column"] for own in decoders),
             )

@@ -25,7 +25,7 @@ from pnm_ray.search.profile import Fusion, Profile
 _FOLDS, _FEWEST_SENTENCES = 3, 20
 # An error model is fitted to rows of up to this many phones, since aligning them is quadratic.
 _LONGEST_PAIR = 2000
-_FUSION_SPREAD = np.array([0.3, 0.3, 0.7])
+_FUSION_SPREAD = np.array([0.3, 0.3, 0.7, 0.1])
 
 
 def tune(
@@ -148,9 +148,14 @@ class _Tuner:
         for trial, reading in zip(self._trials, readings, strict=True):
             if reading and len(reading.choices) == 1 and (fused := reading.choices[0].fused):
                 errors = word_errors(self.decoder, trial, [[word.spelling for word in one.path] for one in fused])
-                slopes = np.array([(one.model_cost, -one.ngram_cost, len(one.path)) for one in fused])
+                slopes = np.array(
+                    [
+                        (one.model_cost, -one.ngram_cost, len(one.path), sum(len(word.spelling) for word in one.path))
+                        for one in fused
+                    ]
+                )
                 contests.append(Contest(np.array([one.search_cost for one in fused]), slopes, errors))
-        centre = start.weight * np.array([1, start.ngram_refund, start.word_cost])
-        weight, refund, word_cost = best_weights(contests, centre, _FUSION_SPREAD).tolist()
+        centre = start.weight * np.array([1, start.ngram_refund, start.word_cost, start.letter_cost])
+        weight, *others = best_weights(contests, centre, _FUSION_SPREAD).tolist()
         weight = max(weight, 0.01)
-        return Fusion(weight, refund / weight, word_cost / weight)
+        return Fusion(weight, *(other / weight for other in others))
