@@ -112,7 +112,7 @@ class ResultReader:
                 is_whole = all(word.text_start is not None and word.spoken is not None for word in words[row])
                 alignment = alignment if is_whole else _completed(alignment, text)
             if paths[row]:
-                own["path"] = paths[row]
+                own["path"] = str(paths[row])
             is_segment = offsets[row] not in (None, "")
             yield ResultRow(first + row, own, text, clip, is_segment, alignment, errors[row], cues)
 

@@ -25,7 +25,7 @@ _TEXT_ENDINGS = ("txt", "text", "lab", "normalized.txt", "transcript", "wrd")
 _MIN_PIECE_SAMPLES, _MIN_PIECE_BYTES = 32, 4 << 20
 
 
-class _Sample(NamedTuple):
+class _TarSample(NamedTuple):
     key: str
     # Offsets in the tar.
     start: int
@@ -34,7 +34,7 @@ class _Sample(NamedTuple):
     files: dict[str, bytes | None]
 
 
-class Stretch(NamedTuple):
+class SampleRun(NamedTuple):
     """Whole samples, between two offsets in the tar."""
 
     start: int
@@ -43,19 +43,19 @@ class Stretch(NamedTuple):
     schema: pa.Schema
 
 
-def survey(file: InputFile, piece_bytes: int) -> Iterator[Stretch]:
+def survey(file: InputFile, piece_bytes: int) -> Iterator[SampleRun]:
     """One pass from start to end. Where the file can seek, the audio is skipped."""
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(storage.open_read(file.url))
         try:
             source = streams.decompressed(stream, file.compression) if file.compression else stream
             archive = stack.enter_context(tarfile.open(fileobj=source, mode="r|" if file.compression else "r:"))
-            held: list[_Sample] = []
+            held: list[_TarSample] = []
             for sample in _samples(archive, whole=False):
                 held.append(sample)
                 size = sample.end - held[0].start
                 if size >= piece_bytes and (len(held) >= _MIN_PIECE_SAMPLES or size >= _MIN_PIECE_BYTES):
-                    yield Stretch(held[0].start, sample.end, len(held), _rows(held).schema)
+                    yield SampleRun(held[0].start, sample.end, len(held), _rows(held).schema)
                     held = []
             # tarfile takes a damaged header, or the file's end, for the archive's end.
             if not file.compression and not _is_end_mark(file, archive.offset):
@@ -63,7 +63,7 @@ def survey(file: InputFile, piece_bytes: int) -> Iterator[Stretch]:
         except (tarfile.TarError, EOFError) as error:
             raise PnmError(f"{file.name} is not a whole tar file: {error}") from None
     if held:
-        yield Stretch(held[0].start, held[-1].end, len(held), _rows(held).schema)
+        yield SampleRun(held[0].start, held[-1].end, len(held), _rows(held).schema)
 
 
 def _is_end_mark(file: InputFile, offset: int) -> bool:
@@ -72,7 +72,7 @@ def _is_end_mark(file: InputFile, offset: int) -> bool:
 
 
 def parse(block: bytes) -> Rows:
-    """The rows of a `Stretch`'s bytes."""
+    """The rows of a `SampleRun`'s bytes."""
     with tarfile.open(fileobj=io.BytesIO(block), mode="r:") as archive:
         return _rows(list(_samples(archive, whole=True)))
 
@@ -81,7 +81,7 @@ def _is_text(ending: str) -> bool:
     return ending in _TEXT_ENDINGS or ending.rpartition(".")[2] in ("txt", "cls")
 
 
-def _samples(archive: tarfile.TarFile, whole: bool) -> Iterator[_Sample]:
+def _samples(archive: tarfile.TarFile, whole: bool) -> Iterator[_TarSample]:
     def members() -> Iterator[tuple[str, int, int, str, bytes | None]]:
         while member := archive.next():
             # tarfile would keep every header.
@@ -96,10 +96,10 @@ def _samples(archive: tarfile.TarFile, whole: bool) -> Iterator[_Sample]:
 
     for key, group in itertools.groupby(members(), lambda member: member[0]):
         own = list(group)
-        yield _Sample(key, own[0][1], own[-1][2], {ending: data for *_, ending, data in own})
+        yield _TarSample(key, own[0][1], own[-1][2], {ending: data for *_, ending, data in own})
 
 
-def _rows(samples: list[_Sample]) -> Rows:
+def _rows(samples: list[_TarSample]) -> Rows:
     """`id`, `audio`, `text`, the fields of the JSON file, and any other file under its ending."""
     records, binaries, errors = [], [], {}
     for row, sample in enumerate(samples):

@@ -15,7 +15,7 @@ from pnm_ray.audio.reader import AudioReader
 from pnm_ray.columns import match_column
 from pnm_ray.reporting.excerpts import LEGEND, excerpt, row_spans, worst_stretches
 from pnm_ray.reporting.failures import Failures
-from pnm_ray.reporting.page import Examples, Histogram, Page, Section, commonest_bars, prune
+from pnm_ray.reporting.page import Histogram, Page, Section, ShownRows, commonest_bars, prune
 from pnm_ray.segmenting.records import clock
 from pnm_ray.task import ERROR
 
@@ -81,7 +81,7 @@ def alignment_page(results: Results) -> Page:
     for row in chosen_rows(results, {number for _, number in worst}):
         spans = row_spans(row)
         examples[row.number] = [excerpt(row, spans, part, audio) for part in worst_stretches(row, spans, each)]
-    shown = Examples("The worst rows", [one for _, number in worst for one in examples[number]], LEGEND)
+    shown = ShownRows("The worst rows", [one for _, number in worst for one in examples[number]], LEGEND)
     charts = [scores, word_scores, durations, *speakers.sections()] if worst else []
     return Page(facts, [*charts, *failures.sections(), *([shown] if worst else [])])
 

@@ -11,7 +11,7 @@ from pnm_ray.errors import PnmError
 from pnm_ray.reporting.alignments import WORST_SHOWN, SpeakerTimes, audio_reader, chosen_rows
 from pnm_ray.reporting.excerpts import EXCERPT_SECONDS, LEGEND, excerpt, row_spans
 from pnm_ray.reporting.failures import Failures
-from pnm_ray.reporting.page import Example, Examples, Histogram, Page, Span, commonest_bars
+from pnm_ray.reporting.page import Histogram, Page, ShownRow, ShownRows, TextSpan, commonest_bars
 from pnm_ray.segmenting.output import ClipOutput
 from pnm_ray.segmenting.records import clock
 
@@ -73,13 +73,13 @@ def clip_page(output: FinishedOutput, audio_root: str | None) -> Page:
         commonest_bars("Dropped, by reason", hours, clock),
         *([scores, durations, *speakers.sections()] if lowest else []),
         *failures.sections(),
-        Examples("The longest stretches that were dropped", left_out, LEGEND),
-        Examples("The clips with the lowest scores", [examples[pick] for pick in lowest], LEGEND),
+        ShownRows("The longest stretches that were dropped", left_out, LEGEND),
+        ShownRows("The clips with the lowest scores", [examples[pick] for pick in lowest], LEGEND),
     ]
     return Page(facts, [section for section in sections if getattr(section, "items", True)])
 
 
-def _played(aligned: str, audio_root: str | None, picks: list[_Pick]) -> Iterator[tuple[_Pick, Example]]:
+def _played(aligned: str, audio_root: str | None, picks: list[_Pick]) -> Iterator[tuple[_Pick, ShownRow]]:
     """Words' times and dropped sound are only in the alignment and its recordings, which may be gone."""
     try:
         results = Results(aligned, audio_root)
@@ -94,5 +94,7 @@ def _played(aligned: str, audio_root: str | None, picks: list[_Pick]) -> Iterato
         return
 
 
-def _silent(pick: _Pick) -> Example:
-    return Example(pick.title, pick.figure, ["cannot be played: the alignment has moved"], [Span(pick.text[:1000])])
+def _silent(pick: _Pick) -> ShownRow:
+    return ShownRow(
+        pick.title, pick.figure, ["cannot be played: the alignment has moved"], [TextSpan(pick.text[:1000])]
+    )

@@ -16,7 +16,7 @@ from pnm_ray.evaluation.words import scored_words
 from pnm_ray.lang import registry
 from pnm_ray.reporting.failures import Failures
 from pnm_ray.reporting.options import ReportOptions
-from pnm_ray.reporting.page import Bars, Example, Examples, Histogram, Page, Span, Table
+from pnm_ray.reporting.page import Bars, Histogram, Page, ShownRow, ShownRows, Table, TextSpan
 from pnm_ray.task import ERROR
 
 _WORST_SHOWN, _CONFUSIONS_SHOWN, _MOST_WORDS_SHOWN = 30, 12, 300
@@ -48,14 +48,14 @@ class _WorstRows:
                 rates = []
         self.rates.add(rates)
 
-    def examples(self) -> Iterator[Example]:
+    def examples(self) -> Iterator[ShownRow]:
         for errors, _, place, wanted, given in sorted(self._worst, reverse=True):
             spans = []
             for kind, start, end, first, last in Levenshtein.opcodes(wanted, given).as_list():
-                spans += [Span(f"{word} ", "" if kind == "equal" else "unspoken") for word in wanted[start:end]]
-                spans += [Span(f"{word} ", "added") for word in given[first:last] if kind != "equal"]
+                spans += [TextSpan(f"{word} ", "" if kind == "equal" else "unspoken") for word in wanted[start:end]]
+                spans += [TextSpan(f"{word} ", "added") for word in given[first:last] if kind != "equal"]
             figure = f"WER {errors / max(1, len(wanted)):.0%}"
-            yield Example(place, figure, [f"{errors:,} wrong of {len(wanted):,} words"], spans[:_MOST_WORDS_SHOWN])
+            yield ShownRow(place, figure, [f"{errors:,} wrong of {len(wanted):,} words"], spans[:_MOST_WORDS_SHOWN])
 
 
 def decoding_page(output: FinishedOutput, options: ReportOptions) -> Page:
@@ -92,7 +92,7 @@ def decoding_page(output: FinishedOutput, options: ReportOptions) -> Page:
         Bars("Word errors", kinds, note=f"Against the column {result['reference_column']!r}."),
         Bars("The commonest confusions", confusions, note="Reference → decoded; ∅ is no word."),
         *failures.sections(),
-        Examples("The rows with the most errors", list(worst.examples()), _LEGEND),
+        ShownRows("The rows with the most errors", list(worst.examples()), _LEGEND),
     ]
     return Page([*facts, *failures.facts()], sections)
 

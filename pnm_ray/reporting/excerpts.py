@@ -15,7 +15,7 @@ from pnm_ray.audio.clip import SAMPLE_RATE
 from pnm_ray.audio.reader import AudioReader
 from pnm_ray.audio.writing import encode
 from pnm_ray.errors import RowError
-from pnm_ray.reporting.page import Example, Span
+from pnm_ray.reporting.page import ShownRow, TextSpan
 from pnm_ray.segmenting.records import clock
 
 LEGEND = (("doubtful", "low score"), ("unspoken", "not spoken"), ("speech", "untranscribed speech"), ("noise", "noise"))
@@ -29,7 +29,7 @@ _WORDS_PER_SECOND = 3
 Stretch = tuple[float, float]
 
 
-def row_spans(row: ResultRow) -> list[tuple[float, Span]]:
+def row_spans(row: ResultRow) -> list[tuple[float, TextSpan]]:
     """The row's words and gaps in order, each with its time. An unspoken word has that of the word before it."""
     assert row.alignment
     words, gaps = row.alignment.words, row.alignment.gaps or ()
@@ -42,14 +42,14 @@ def row_spans(row: ResultRow) -> list[tuple[float, Span]]:
             if not is_unspoken:
                 kind = "noise" if not word.spoken else "doubtful" if word.score < LOW_SCORE else ""
                 time = word.start or 0.0
-                spans.append((time, Span(written.piece, kind, word.start, word.end, f"score {word.score:.2f}")))
+                spans.append((time, TextSpan(written.piece, kind, word.start, word.end, f"score {word.score:.2f}")))
             elif number < _MOST_UNSPOKEN_SHOWN:
-                spans.append((time, Span(written.piece, "unspoken")))
+                spans.append((time, TextSpan(written.piece, "unspoken")))
             elif number == _MOST_UNSPOKEN_SHOWN:
-                spans.append((time, Span(f"and {len(run) - number:,} more words not spoken ", "elided")))
+                spans.append((time, TextSpan(f"and {len(run) - number:,} more words not spoken ", "elided")))
     for start, end, kind in gaps:
         if kind != "pause":
-            spans.append((start, Span(f"{kind}, {end - start:.1f} s ", kind, start, end)))
+            spans.append((start, TextSpan(f"{kind}, {end - start:.1f} s ", kind, start, end)))
     return sorted(spans, key=lambda pair: pair[0])
 
 
@@ -61,7 +61,7 @@ def extent(alignment: Alignment) -> Stretch:
     )
 
 
-def worst_stretches(row: ResultRow, spans: list[tuple[float, Span]], most: int) -> Iterator[Stretch]:
+def worst_stretches(row: ResultRow, spans: list[tuple[float, TextSpan]], most: int) -> Iterator[Stretch]:
     """Worst first, and none that overlap."""
     assert row.alignment
     start, end = extent(row.alignment)
@@ -81,13 +81,13 @@ def worst_stretches(row: ResultRow, spans: list[tuple[float, Span]], most: int) 
         weights[(times >= first - EXCERPT_SECONDS) & (times <= first + 1.25 * EXCERPT_SECONDS)] = 0
 
 
-def _weight(span: Span) -> float:
+def _weight(span: TextSpan) -> float:
     if span.kind == "speech":
         return 1 + _WORDS_PER_SECOND * min((span.end or 0) - (span.start or 0), EXCERPT_SECONDS / 2)
     return 0.5 if span.kind == "doubtful" else 1.0
 
 
-def excerpt(row: ResultRow, spans: list[tuple[float, Span]], stretch: Stretch, reader: AudioReader) -> Example:
+def excerpt(row: ResultRow, spans: list[tuple[float, TextSpan]], stretch: Stretch, reader: AudioReader) -> ShownRow:
     assert row.alignment
     start, end = stretch
     first, last = (bisect.bisect_left(spans, time, key=lambda pair: pair[0]) for time in stretch)
@@ -101,7 +101,7 @@ def excerpt(row: ResultRow, spans: list[tuple[float, Span]], stretch: Stretch, r
         for span in shown
     ]
     title = name_of(row) + (f", at {clock(start / 3600)}" if start >= 1 else "")
-    example = Example(title, f"score {row.alignment.score:.2f}", _reasons(shown), shown)
+    example = ShownRow(title, f"score {row.alignment.score:.2f}", _reasons(shown), shown)
     try:
         if row.clip is None:
             raise RowError("missing audio: the row no longer names it")
@@ -121,7 +121,7 @@ def name_of(row: ResultRow) -> str:
     return f"Row {row.number:,}: {name[:120]}" if name else f"Row {row.number:,}"
 
 
-def _reasons(spans: list[Span]) -> list[str]:
+def _reasons(spans: list[TextSpan]) -> list[str]:
     words = Counter(span.kind for span in spans)
     seconds: Counter[str] = Counter()
     for span in spans:
@@ -133,7 +133,7 @@ def _reasons(spans: list[Span]) -> list[str]:
         (words["doubtful"], f"{_words(words['doubtful'])} with a low score"),
         (words["noise"], f"{seconds['noise']:.1f} s of noise"),
     )
-    return [reason for count, reason in found if count] or ["no single word stands out"]
+    return [reason for count, reason in found if count]
 
 
 def _words(count: int) -> str:

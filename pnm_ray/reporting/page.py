@@ -14,7 +14,7 @@ _ASSETS = Path(__file__).parent / "assets"
 _MOST_COUNTED = 20_000
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     """A piece of a row's text. `kind` is its class in the style sheet, and times are seconds in the excerpt."""
 
     text: str
@@ -26,14 +26,14 @@ class Span(NamedTuple):
 
 
 @dataclass
-class Example:
+class ShownRow:
     """A row, or a part of a long one."""
 
     title: str
     # Such as its score.
     figure: str
     reasons: list[str]
-    spans: list[Span]
+    spans: list[TextSpan]
     # An MP3 file of `seconds`, and its loudness over time from 0 to 1.
     audio: bytes = b""
     seconds: float = 0.0
@@ -89,9 +89,9 @@ class Table(Section):
 
 
 @dataclass
-class Examples(Section):
+class ShownRows(Section):
     kind = "examples"
-    items: list[Example]
+    items: list[ShownRow]
     # The kinds of span that need explaining, each with its name.
     legend: Sequence[tuple[str, str]] = ()
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pnm_ray.alignment.wording import WrittenWord
-from pnm_ray.segmenting.phrases import OTHER_SPEAKER, Phrase
+from pnm_ray.segmenting.phrases import OTHER_SPEAKER, AudioPhrase
 
 TOO_SHORT, TOO_LONG = "too short", "too long without a pause"
 _MARGIN_SECONDS = 0.15
@@ -33,7 +33,7 @@ class Dropped(NamedTuple):
 
 
 def choose_cuts(
-    phrases: Sequence[Phrase], written: Sequence[WrittenWord], min_seconds: float, max_seconds: float
+    phrases: Sequence[AudioPhrase], written: Sequence[WrittenWord], min_seconds: float, max_seconds: float
 ) -> tuple[list[Cut], list[Dropped]]:
     starts = [phrase.start - min(_MARGIN_SECONDS, phrase.room_before) for phrase in phrases]
     ends = [phrase.end + min(_MARGIN_SECONDS, phrase.room_after) for phrase in phrases]

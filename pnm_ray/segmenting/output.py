@@ -37,17 +37,19 @@ class ClipOutput(Output):
         names = (entry.url[len(self.folder) + 1 :] for entry in storage.list_files(f"{self.folder}/_shards"))
         return {int(match[1]) for match in map(_PART.fullmatch, names) if match}
 
+    @contextlib.contextmanager
     def claim(
         self,
         job: JobRecord,
         overwrite: bool,
         try_out: Callable[[], None] = lambda: None,
         defaults: Mapping[str, Any] | None = None,
-    ) -> contextlib.AbstractContextManager[Self]:
+    ) -> Iterator[Self]:
         """The stage is not tried out, since it would write among the earlier clips. `segment` checks its needs."""
         if not storage.stat(self.job_url) or overwrite:
             OwnedFolder(self.url).refuse_replacing(LAYOUTS[self.layout].lists)
-        return super().claim(job, overwrite, defaults=defaults)
+        with super().claim(job, overwrite, defaults=defaults) as held:
+            yield held
 
     def commit(self, index: int, table: pa.Table, record: dict[str, Any]) -> None:
         super().commit(index, table.select(list(_STORED_NAMES)).rename_columns(_STORED_NAMES), record)

@@ -22,7 +22,7 @@ _MOST_SKIPPED_WORDS = 3
 
 
 @dataclass
-class Phrase:
+class AudioPhrase:
     # Seconds in the recording.
     start: float
     end: float
@@ -45,9 +45,9 @@ class _Sound(NamedTuple):
 
 def find_phrases(
     alignment: Alignment, written: Sequence[WrittenWord], min_score: float, crosstalk: Sequence[Sequence[float]] = ()
-) -> list[Phrase]:
+) -> list[AudioPhrase]:
     """`crosstalk` is the (start, end) of each stretch in which two people speak, in order."""
-    phrases: list[Phrase] = []
+    phrases: list[AudioPhrase] = []
     last_word = None
     for sound in _sounds(alignment, min_score):
         own = range(0) if sound.word is None else range(sound.word, sound.word + 1)
@@ -58,7 +58,7 @@ def find_phrases(
             phrase.end, phrase.fault = max(phrase.end, sound.end), phrase.fault or sound.fault
             phrase.words = range(phrase.words.start, own.stop) if phrase.words and own else phrase.words or own
         else:
-            phrases.append(Phrase(sound.start, sound.end, own, sound.fault))
+            phrases.append(AudioPhrase(sound.start, sound.end, own, sound.fault))
         last_word = sound.word
     _measure_room(phrases, alignment)
     _mark_unspoken(phrases, alignment, written)
@@ -67,7 +67,7 @@ def find_phrases(
     return phrases
 
 
-def _is_turn(phrase: Phrase, sound: _Sound) -> bool:
+def _is_turn(phrase: AudioPhrase, sound: _Sound) -> bool:
     return (phrase.fault == OTHER_SPEAKER) != (sound.fault == OTHER_SPEAKER)
 
 
@@ -91,7 +91,7 @@ def _sounds(alignment: Alignment, min_score: float) -> Iterator[_Sound]:
         reached = max(sound.end, reached or 0.0)
 
 
-def _measure_room(phrases: list[Phrase], alignment: Alignment) -> None:
+def _measure_room(phrases: list[AudioPhrase], alignment: Alignment) -> None:
     for before, after in itertools.pairwise(phrases):
         before.room_after = after.room_before = (after.start - before.end) / 2
         if not before.room_after > 0 and OTHER_SPEAKER in (before.fault, after.fault):
@@ -103,7 +103,7 @@ def _measure_room(phrases: list[Phrase], alignment: Alignment) -> None:
         phrases[-1].room_after = max(0.0, alignment.gaps[-1].end - phrases[-1].end)
 
 
-def _mark_unspoken(phrases: list[Phrase], alignment: Alignment, written: Sequence[WrittenWord]) -> None:
+def _mark_unspoken(phrases: list[AudioPhrase], alignment: Alignment, written: Sequence[WrittenWord]) -> None:
     """A word without times may yet have been said, and heard as a part of its neighbour in the sentence."""
     unspoken = [word.start is None for word in alignment.words]
     worded = [phrase for phrase in phrases if phrase.words]
@@ -122,7 +122,7 @@ def _mark_unspoken(phrases: list[Phrase], alignment: Alignment, written: Sequenc
                 after.fault = after.fault or UNSPOKEN_WORD
 
 
-def _mark_strays(phrases: list[Phrase], written: Sequence[WrittenWord]) -> None:
+def _mark_strays(phrases: list[AudioPhrase], written: Sequence[WrittenWord]) -> None:
     """A long pause one word away from a sentence's end, which has none, shows that word on the wrong side of it."""
     worded = [phrase for phrase in phrases if phrase.words]
     for before, after in itertools.pairwise(worded):
@@ -134,7 +134,7 @@ def _mark_strays(phrases: list[Phrase], written: Sequence[WrittenWord]) -> None:
             before.fault, after.fault = before.fault or WRONG_WORD, after.fault or WRONG_WORD
 
 
-def _mark_crosstalk(phrases: list[Phrase], crosstalk: Sequence[Sequence[float]]) -> None:
+def _mark_crosstalk(phrases: list[AudioPhrase], crosstalk: Sequence[Sequence[float]]) -> None:
     """Crosstalk is named before the faults that it causes."""
     at = 0
     for phrase in phrases:

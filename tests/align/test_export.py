@@ -16,7 +16,7 @@ from praatio.textgrid import openTextgrid
 from pnm_ray import storage
 from pnm_ray.alignment.export import subtitles
 from pnm_ray.alignment.export.folder import ExportFolder
-from pnm_ray.alignment.export.recordings import Recording, Segment, safe_name
+from pnm_ray.alignment.export.recordings import ExportedRecording, Segment, safe_name
 from pnm_ray.alignment.export.textgrid import textgrid
 from pnm_ray.alignment.records import Alignment, Word
 from tests.align.speech import EXAMPLE, RATE, SECONDS, SPEECH, TEXT, encoded, read_rows, save, times, write_rows
@@ -49,7 +49,7 @@ def files(folder):
 
 def recording(text, words):
     alignment = Alignment([Word(*word, 1.0) for word in words], [], 1.0)
-    return Recording("name", None, None, [Segment("id", {}, text, 0.0, None, None, alignment)])
+    return ExportedRecording("name", None, None, [Segment("id", {}, text, 0.0, None, None, alignment)])
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ import tarfile
 
 import pytest
 
+import pnm_ray
 from pnm_ray import storage
 from pnm_ray.alignment.inputs.detect import list_input
 from pnm_ray.corpus.read import READ_ERROR
@@ -195,4 +196,5 @@ def test_a_lone_recordings_transcript_may_have_any_name(pnm, align, tmp_path, cl
     build(tmp_path, {"book.md": TEXT})
     (row,) = align(save(tmp_path / "a.wav"), "--transcript", tmp_path / "book.md")
     assert len(row["words"]) == len(clean["words"])
+    assert pnm_ray.align(tmp_path / "a.wav", transcript=tmp_path / "book.md")["words"] == row["words"]
     assert "no such transcript" in pnm("align", tmp_path / "a.wav", "--transcript", "typo.txt").stderr

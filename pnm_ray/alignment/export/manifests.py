@@ -6,22 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from pnm_ray.alignment.export.recordings import Recording, Segment
+from pnm_ray.alignment.export.recordings import ExportedRecording, Segment
 from pnm_ray.alignment.export.utterances import utterances
 
 if TYPE_CHECKING:
     from pnm_ray.audio.reader import AudioInfo
 
 
-def word_ctm(recording: Recording) -> bytes:
+def word_ctm(recording: ExportedRecording) -> bytes:
     return _ctm(recording, [(segment, segment.timed_words()) for segment in recording.segments])
 
 
-def phone_ctm(recording: Recording) -> bytes:
+def phone_ctm(recording: ExportedRecording) -> bytes:
     return _ctm(recording, [(part, [phone[:3] for phone in part.alignment.phones]) for part in recording.segments])
 
 
-def _ctm(recording: Recording, segments: Iterable[tuple[Segment, Sequence[Any]]]) -> bytes:
+def _ctm(recording: ExportedRecording, segments: Iterable[tuple[Segment, Sequence[Any]]]) -> bytes:
     """Channels count from 1, as Kaldi writes them. A word has its score, and a phone none."""
     entries = [((segment.channel or 0) + 1, item) for segment, items in segments for item in items]
     entries.sort(key=lambda entry: (entry[0], entry[1][1]))
@@ -33,7 +33,7 @@ def _ctm(recording: Recording, segments: Iterable[tuple[Segment, Sequence[Any]]]
     ).encode()
 
 
-def lhotse_recording(recording: Recording, info: "AudioInfo") -> bytes:
+def lhotse_recording(recording: ExportedRecording, info: "AudioInfo") -> bytes:
     source, channels = recording.source or "", list(range(info.channels))
     item = {
         "id": recording.id,
@@ -46,7 +46,7 @@ def lhotse_recording(recording: Recording, info: "AudioInfo") -> bytes:
     return orjson.dumps(item, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def lhotse_supervisions(recording: Recording, info: "AudioInfo") -> bytes:
+def lhotse_supervisions(recording: ExportedRecording, info: "AudioInfo") -> bytes:
     has_others = len(recording.segments) > 1
     split = (
         utterances(segment, has_others and segment.duration is None and not segment.offset)
@@ -58,7 +58,7 @@ def lhotse_supervisions(recording: Recording, info: "AudioInfo") -> bytes:
     )
 
 
-def _supervision(recording: Recording, segment: Segment, info: "AudioInfo") -> dict[str, Any]:
+def _supervision(recording: ExportedRecording, segment: Segment, info: "AudioInfo") -> dict[str, Any]:
     left = info.frames / info.rate - segment.offset
     mixed = list(range(info.channels)) if segment.channel is None else segment.channel
     alignment = {

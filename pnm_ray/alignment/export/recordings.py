@@ -57,7 +57,7 @@ class Segment(NamedTuple):
         return [(w.word, w.start, w.end, w.score) for w in words if w.start is not None and w.end is not None]
 
 
-class Recording(NamedTuple):
+class ExportedRecording(NamedTuple):
     # A safe relative path without an ending, unique in the export.
     name: str
     source: str | None
@@ -165,13 +165,13 @@ class Recordings:
         """Each row's number, and its recording's name."""
         return self._database.execute("SELECT number, name FROM segments ORDER BY number")
 
-    def __iter__(self) -> Iterator[Recording]:
+    def __iter__(self) -> Iterator[ExportedRecording]:
         """By name, each with its segments in order of time."""
         run = self._database.execute
         columns = "name, source, info, id, fields"
         rows = run(f"SELECT {columns} FROM segments JOIN recordings USING (name) ORDER BY name, start, number")
         for (name, source, info), group in itertools.groupby(rows, lambda row: row[:3]):
-            yield Recording(name, source, orjson.loads(info), [_segment(*row[3:]) for row in group])
+            yield ExportedRecording(name, source, orjson.loads(info), [_segment(*row[3:]) for row in group])
 
 
 def _folded(name: str) -> str:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pnm_ray.alignment.export.recordings import Recording, Segment
+from pnm_ray.alignment.export.recordings import ExportedRecording, Segment
 from pnm_ray.alignment.export.utterances import heard_runs
 from pnm_ray.alignment.wording import as_written
 
@@ -17,21 +17,21 @@ _PAUSE_SECONDS = 0.8
 _SRT_MARKUP = re.compile(r"<(?=[/\w])|\{(?=\\|\w:)|--(?=>)")
 
 
-class _Cue(NamedTuple):
+class _Subtitle(NamedTuple):
     start: float
     end: float
     text: str
     voice: str
 
 
-def srt(recording: Recording) -> str:
+def srt(recording: ExportedRecording) -> str:
     return "".join(
         f"{number}\n{_times(cue, ',')}\n" + _SRT_MARKUP.sub("\\g<0>\u2060", cue.text) + "\n\n"
         for number, cue in enumerate(_cues(recording), 1)
     )
 
 
-def vtt(recording: Recording) -> str:
+def vtt(recording: ExportedRecording) -> str:
     has_voices = len({segment.voice for segment in recording.segments}) > 1
     blocks = ["WEBVTT"]
     for cue in _cues(recording):
@@ -40,7 +40,7 @@ def vtt(recording: Recording) -> str:
     return "\n\n".join(blocks) + "\n\n"
 
 
-def _times(cue: _Cue, point: str) -> str:
+def _times(cue: _Subtitle, point: str) -> str:
     start = round(cue.start * 1000)
     return " --> ".join(
         f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}{point}{ms % 1000:03}"
@@ -48,18 +48,18 @@ def _times(cue: _Cue, point: str) -> str:
     )
 
 
-def words_left_out(recording: Recording) -> int:
+def words_left_out(recording: ExportedRecording) -> int:
     """Those of passages that the audio lacks, which have no time at which to show."""
     rows = (segment.alignment.words for segment in recording.segments)
     return sum(len(words) - sum(map(len, heard_runs(words))) for words in rows)
 
 
-def _cues(recording: Recording) -> list[_Cue]:
+def _cues(recording: ExportedRecording) -> list[_Subtitle]:
     cues = sorted(cue for segment in recording.segments for cue in _cues_of(segment))
     return [cue._replace(text=_wrapped(" ".join(cue.text.split()))) for cue in cues]
 
 
-def _cues_of(segment: Segment) -> Iterator[_Cue]:
+def _cues_of(segment: Segment) -> Iterator[_Subtitle]:
     """A word without a time is shown with its sentence."""
     words = segment.alignment.words
     written = as_written(words, segment.text)
@@ -82,7 +82,7 @@ def _cues_of(segment: Segment) -> Iterator[_Cue]:
                 yield cue
                 cue = None
             start, text = (cue.start, cue.text + piece) if cue else (word.start, piece)
-            cue, ended, waiting = _Cue(start, word.end, text, segment.voice), written[index].ends_sentence, ""
+            cue, ended, waiting = _Subtitle(start, word.end, text, segment.voice), written[index].ends_sentence, ""
         if cue:
             yield cue._replace(text=cue.text + waiting)
 

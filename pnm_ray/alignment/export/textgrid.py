@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from pnm_ray.alignment.export.recordings import Recording, Segment
+from pnm_ray.alignment.export.recordings import ExportedRecording, Segment
 
 Interval = tuple[str, float, float]
 
 
-def textgrid(recording: Recording, seconds: float) -> str:
+def textgrid(recording: ExportedRecording, seconds: float) -> str:
     """`seconds` is the recording's length, or 0 where that is not known."""
     tiers = list(_tiers(recording.segments))
     ends = [end for _, intervals in tiers for _, _, end in intervals[-1:]]

@@ -15,7 +15,7 @@ import soundfile
 from pnm_ray import storage
 from pnm_ray.alignment.export import manifests
 from pnm_ray.alignment.export.folder import EMBEDDED_AUDIO, FILES_OF_A_RECORDING, FILES_OF_THE_CORPUS, ExportFolder
-from pnm_ray.alignment.export.recordings import Recording, Recordings
+from pnm_ray.alignment.export.recordings import ExportedRecording, Recordings
 from pnm_ray.alignment.export.subtitles import srt, vtt, words_left_out
 from pnm_ray.alignment.export.textgrid import textgrid
 from pnm_ray.alignment.results import Results
@@ -74,7 +74,7 @@ class ExportWriter:
             sink = stack.enter_context(gzip.GzipFile("", "wb", 1, sink, mtime=0))
         return sink
 
-    def _write_batch(self, batch: list[Recording], sinks: dict[str, list[IO[bytes]]]) -> None:
+    def _write_batch(self, batch: list[ExportedRecording], sinks: dict[str, list[IO[bytes]]]) -> None:
         remote = any("://" in (recording.source or "") for recording in batch)
         infos = storage.map_io(self._info, batch, "s3://" if remote else "")
         self._folder.write(dict(itertools.chain.from_iterable(map(self._separate_files, batch, infos))))
@@ -90,16 +90,16 @@ class ExportWriter:
             elif "lhotse" in sinks:
                 self._left_out.append(str(info))
 
-    def _is_due(self, name: str, recording: Recording) -> bool:
+    def _is_due(self, name: str, recording: ExportedRecording) -> bool:
         return name in self._separate and not self._folder.has(FILES_OF_A_RECORDING[name].format(recording.name))
 
-    def _separate_files(self, recording: Recording, info: AudioInfo | str) -> Iterator[tuple[str, bytes]]:
+    def _separate_files(self, recording: ExportedRecording, info: AudioInfo | str) -> Iterator[tuple[str, bytes]]:
         seconds = info.frames / info.rate if isinstance(info, AudioInfo) else 0.0
         for name, render in (("textgrid", lambda recording: textgrid(recording, seconds)), ("srt", srt), ("vtt", vtt)):
             if self._is_due(name, recording):
                 yield FILES_OF_A_RECORDING[name].format(recording.name), render(recording).encode()
 
-    def _info(self, recording: Recording) -> AudioInfo | str:
+    def _info(self, recording: ExportedRecording) -> AudioInfo | str:
         """Or why there is none. A TextGrid's end is not worth a second download."""
         source = recording.source
         if recording.info:

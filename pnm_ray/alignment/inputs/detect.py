@@ -12,7 +12,7 @@ from pnm_ray.alignment.inputs.folder import FolderListing, list_folder, recordin
 from pnm_ray.alignment.inputs.kaldi import kaldi_rows
 from pnm_ray.alignment.inputs.listing import PathFinder, Row, to_table
 from pnm_ray.alignment.inputs.published import TABLE_LAYOUTS, is_published_list
-from pnm_ray.alignment.inputs.transcripts import stem_of, transcripts_beside
+from pnm_ray.alignment.inputs.transcripts import named_transcript, stem_of, transcripts_beside
 from pnm_ray.audio.clip import has_audio_ending
 from pnm_ray.corpus.discover import InputFile, discover
 from pnm_ray.corpus.read import READ_ERROR, SOURCE_PLACE
@@ -81,12 +81,9 @@ def _is_table(url: str) -> bool:
 
 
 def _rows_of_pair(audio: str, transcript: str, encoding: str) -> list[Row]:
-    entry = storage.stat(storage.absolute(transcript))
-    if entry is None:
-        raise PnmError(f"no such transcript: {transcript}")
     if not storage.stat(audio) or _is_table(audio):
         raise PnmError(f"--transcript names the text of one recording, and {audio} is no audio file")
-    return recording_rows(audio.rpartition("/")[0], audio, [entry], encoding)
+    return recording_rows(audio.rpartition("/")[0], audio, [named_transcript(transcript)], encoding)
 
 
 def _is_audio_folder(entries: list[storage.Entry], listing: FolderListing) -> bool:

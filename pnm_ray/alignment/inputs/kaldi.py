@@ -15,19 +15,19 @@ _PLAIN_COMMANDS = (
 )
 
 
-class _Entry(NamedTuple):
+class _KaldiLine(NamedTuple):
     line: int
     value: str
 
 
-def _read_table(url: str, encoding: str) -> dict[str, _Entry]:
-    entries: dict[str, _Entry] = {}
+def _read_table(url: str, encoding: str) -> dict[str, _KaldiLine]:
+    entries: dict[str, _KaldiLine] = {}
     lines = re.split(r"\r\n?|\n", read_text(url, encoding)) if storage.stat(url) else []
     for number, line in enumerate(lines, 1):
         if fields := line.split(None, 1):
             if fields[0] in entries:
                 raise PnmError(f"{url} has {fields[0]!r} on both line {entries[fields[0]].line} and line {number}")
-            entries[fields[0]] = _Entry(number, "".join(fields[1:]).strip())
+            entries[fields[0]] = _KaldiLine(number, "".join(fields[1:]).strip())
     return entries
 
 

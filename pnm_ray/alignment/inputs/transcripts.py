@@ -8,7 +8,7 @@ from pnm_ray import storage
 from pnm_ray.alignment.inputs.cues import TIMED_FORMATS, parse_timed, text_of
 from pnm_ray.alignment.inputs.listing import Row, decode_text, wrong_encoding
 from pnm_ray.audio.clip import has_audio_ending
-from pnm_ray.errors import RowError
+from pnm_ray.errors import PnmError, RowError
 
 # Best first.
 TRANSCRIPT_ENDINGS = ("lab", "txt", *TIMED_FORMATS)
@@ -47,6 +47,13 @@ def transcripts_beside(url: str) -> list[storage.Entry]:
     pattern = re.sub(r"([*?[])", r"[\1]", stem_of(url)) + ".*"
     files = [entry for entry in storage.expand_glob(pattern) if not isinstance(entry, str)]
     return transcripts_by_stem(files).get(stem_of(url), [])
+
+
+def named_transcript(path: str) -> storage.Entry:
+    entry = storage.stat(storage.absolute(path))
+    if entry is None:
+        raise PnmError(f"no such transcript: {path}")
+    return entry
 
 
 def choose_transcript(candidates: list[storage.Entry]) -> storage.Entry:

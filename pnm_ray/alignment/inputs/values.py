@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from pnm_ray.alignment.inputs.cues import Cue, text_of
 from pnm_ray.alignment.inputs.folder import recording_rows
-from pnm_ray.alignment.inputs.transcripts import transcripts_beside
+from pnm_ray.alignment.inputs.transcripts import named_transcript, transcripts_beside
 from pnm_ray.alignment.task import AlignTask
 from pnm_ray.audio.clip import Samples, has_audio_ending, to_samples, to_source
 from pnm_ray.corpus.read import READ_ERROR
@@ -32,14 +32,16 @@ def align_values(audio: Any, text: Any, language: Any, options: dict[str, Any]) 
         raise TypeError("an array of samples needs its rate: give (array, rate)")
     clips = [audio] if single else list(audio)
     per_clip = language is not None and not isinstance(language, str)
-    task = AlignTask(language=None if per_clip else language, **options)
+    task = AlignTask(**options, **({"language": language} if language and not per_clip else {}))
+    if task.transcript and (text is not None or not single):
+        raise TypeError("transcript names the text of one recording: give it with one clip and no text")
     texts = _for_each(text, len(clips), "texts")
     cells: list[dict[str, Any] | None] = [None] * len(clips)
     errors = {}
     for index, clip in enumerate(clips):
         try:
             source = _source(clip, task.audio_root or os.getcwd())
-            texts[index] = _transcript(source) if text is None else texts[index]
+            texts[index] = _transcript(source, task.transcript) if text is None else texts[index]
             cells[index] = _cell(source)
         except RowError as error:
             if single:
@@ -84,10 +86,15 @@ def _cell(source: str | bytes | Samples) -> dict[str, Any]:
     return {"path" if isinstance(source, str) else "bytes": source}
 
 
-def _transcript(source: str | bytes | Samples) -> str:
-    if not isinstance(source, str) or not has_audio_ending(source) or source.startswith("http"):
+def _transcript(source: str | bytes | Samples, file: str | None) -> str:
+    """The text of `file`, or else of the transcript beside the audio."""
+    if file:
+        audio, entries = "audio", [named_transcript(file)]
+    elif isinstance(source, str) and has_audio_ending(source) and not source.startswith("http"):
+        audio, entries = source, transcripts_beside(source)
+    else:
         raise RowError("missing transcript: give the text; for a manifest or a folder, run `pnm align`")
-    row = recording_rows(source.rpartition("/")[0], source, transcripts_beside(source), "utf-8")[0]
+    row = recording_rows(audio.rpartition("/")[0], audio, entries, "utf-8")[0]
     if row[READ_ERROR]:
         raise RowError(row[READ_ERROR])
     return text_of([Cue(**cue) for cue in row["cues"]]) if "cues" in row else str(row["text"])
