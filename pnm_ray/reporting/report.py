@@ -1,12 +1,9 @@
 """`pnm report`: a page about any job's output."""
 
-import pyarrow as pa
-
 from pnm_ray import storage
 from pnm_ray.corpus.finished import FinishedOutput
 from pnm_ray.corpus.ownership import OwnedFile
 from pnm_ray.errors import PnmError
-from pnm_ray.reporting.failures import Failures
 from pnm_ray.reporting.options import ReportOptions
 from pnm_ray.reporting.page import Page, Table, render
 from pnm_ray.task import ERROR
@@ -62,12 +59,9 @@ def _page(job: str, output: FinishedOutput, options: ReportOptions) -> Page:
 
 def _summary_page(output: FinishedOutput) -> Page:
     """For training and the like: what the job itself recorded."""
-    failures = Failures()
-    for table in output.tables() if "failed" in output.summary else ():
-        failures.add(table.column(output.options.get("prefix", "") + ERROR).cast(pa.string()))
     records = {"Summary": output.summary, "Options": output.options}
     tables = [
         Table(title, ("name", "value"), [(name, str(value)[:500]) for name, value in record.items()])
         for title, record in records.items()
     ]
-    return Page(failures.facts() if failures.rows else [], [*failures.sections(), *tables])
+    return Page([], [*tables])

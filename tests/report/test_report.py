@@ -130,6 +130,12 @@ def test_decodings_show_error_rates_confusions_and_the_worst_rows(pnm, show, tmp
     assert "need references" in show(tmp_path / "bare")("section .note")[0]
 
 
+def test_a_training_run_shows_its_summary(show, tmp_path):
+    write_rows(tmp_path / "model/_job.json", [{"job": "train", "options": {"steps": 7}}])
+    write_rows(tmp_path / "model/_summary.json", [{"failed": 0, "loss": 0.25}])
+    assert show(tmp_path / "model")("td") == ["failed", "0", "loss", "0.25", "steps", "7"]
+
+
 def test_a_page_replaces_no_file_of_the_users(pnm, tmp_path):
     source, _ = write_aligned(tmp_path, [aligned_row(SCRIPT)])
     (tmp_path / "mine.html").write_text("mine")
