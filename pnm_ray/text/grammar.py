@@ -172,7 +172,9 @@ class Grammar:
         """Such as "twenty-one kilometres", or with a scale "three million euros"."""
         if scale is None:
             return self.join(self.amount(amount, self.form(match, noun.gender)), self.name(noun, amount, match))
-        number = f"{self.amount(amount, self.form(match, scale.gender))} {self.name(scale, amount, match)}"
+        number = (
+            f"{self.amount(amount, self.form(match, scale.gender or noun.gender))} {self.name(scale, amount, match)}"
+        )
         return self.join(number, self.name(noun, Amount("1000000"), match))
 
     def unit(self, symbol: str) -> Noun:

@@ -17,7 +17,7 @@ from pnm_ray.text.tokens import typewritten
 # When a token may begin an expansion. Most abbreviations begin with a common word, and show by the mark after it.
 NEVER, ALWAYS, BEFORE_MARK = 0, 1, 2
 
-_LEADING = re.compile(rf"{LETTER}+|\d+|\S")
+_LEADING = re.compile(rf"(?:(?![ºª]){LETTER})+|\d+|\S")
 # Most of a language's abbreviations never occur in a small input, so each is compiled when it does.
 _compiled = cache(re.compile)
 

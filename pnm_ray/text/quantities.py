@@ -168,7 +168,10 @@ class Quantities:
         grammar = self._grammar
         if len(match["scale"]) == 1:
             return None
-        return self._signed(match, grammar.counted(amount_of(match), grammar.scales[match["scale"]], match))
+        scale = grammar.scales[match["scale"]]
+        # A scale that is no noun lets the number agree with what follows.
+        scale = scale._replace(gender=scale.gender or grammar.gender_of(word_after(match)) or "masculine")
+        return self._signed(match, grammar.counted(amount_of(match), scale, match))
 
     def _bare_rate(self, match: Match) -> Expansion:
         return self._signed(match, self._grammar.amount(amount_of(match)) + self._rate(match))
@@ -186,8 +189,11 @@ class Quantities:
         if words := grammar.fraction(top, bottom, match):
             return self._signed(match, words)
         # A season, such as 1998/1999, is two years side by side.
-        between = "" if top > 100 and bottom == top + 1 else grammar.over
-        return Expansion(*match.span(), f"{grammar.cardinal(top)} {between} {grammar.cardinal(bottom)}", closed=True)
+        if top > 1000 and bottom in (top + 1, (top + 1) % 100):
+            words = f"{grammar.year(top, match)} {grammar.year(bottom, match)}"
+        else:
+            words = f"{grammar.cardinal(top)} {grammar.over} {grammar.cardinal(bottom)}"
+        return Expansion(*match.span(), words, closed=True)
 
     def _version(self, match: Match) -> Expansion:
         parts = map(self._grammar.digits, match[0].split("."))

@@ -85,6 +85,10 @@ class GermanGrammar(Grammar):
             (rf"{day}\.(?P<month>0?[1-9]|1[0-2])\.(?P<year>\d\d)?(?!\d)", self._short_date),
             (r"(?P<day>0[1-9])\.(?P<month>0[1-9]|1[0-2])(?P<year>)(?!\.?\d)", self._short_date),
             (r"(?<![\d.,:])(\d+)\.(?!\d)", self._dotted_ordinal),
+            (
+                rf"([1-9]\d?)x{end}",
+                lambda match: Expansion(*match.span(), self.cardinal(int(match[1]), "masculine") + " mal"),
+            ),
             (rf"([1-9]\d{{0,3}})({_SUFFIX}){end}", self._suffixed),
             (r"(?<![\d.,])1[4-9]\d\d(?![.,]?\d|[-–/]\d| ?[%€$°])", self._bare_year),
         ]

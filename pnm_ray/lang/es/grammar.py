@@ -61,7 +61,7 @@ class SpanishGrammar(Grammar):
     currencies = _CURRENCIES | {code.lower(): name for code, name in _CURRENCIES.items() if len(code) == 3}
     coins = nouns("=centavo/centavos; €|EUR|eur|CHF|chf|ptas=céntimo/céntimos; £|GBP|gbp=penique/peniques")
     scales = nouns(
-        """M|mill.|millón|millones=millón/millones; billón|billones=billón/billones; mil=mil;
+        """M|mill.|millón|millones=millón/millones; billón|billones=billón/billones; mil=mil:-;
         mil millones=mil millones"""
     )
     ordinal_suffixes = _ORDINAL_SUFFIXES
@@ -111,6 +111,15 @@ class SpanishGrammar(Grammar):
             return "masculine"
         return (
             "feminine" if word in _FEMININE or singular in _FEMININE or _FEMININE_ENDING.search(word) else "masculine"
+        )
+
+    def cardinal(self, number: int, form: str = "") -> str:
+        words = super().cardinal(number, form)
+        # Hundreds of thousands agree too, which CLDR leaves out.
+        return (
+            re.sub(r"ientos(?=(?: \w+){0,3} mil\b(?! mill))(?!.* mill)", "ientas", words)
+            if form == "feminine"
+            else words
         )
 
     def ordinal(self, number: int, form: str = "masculine") -> str:

@@ -11,6 +11,11 @@ _NOT_COUNTED = word_set(
     nella non o per si sono su sul sulla tra un una"""
 )
 _MASCULINE = word_set("problema sistema tema programma pianeta clima poema")
+# Before a number these are tokens of their own, and l would be a letter's name.
+_ELISIONS = [
+    (f"{word} {word.capitalize()}", rf"(?i){word}'(?=\d)", f"{word}'")
+    for word in "l d un all dall dell nell sull".split()
+]
 _RULERS = dict.fromkeys(
     """alessandro benedetto carlo clemente edoardo emanuele enrico federico ferdinando filippo francesco giorgio
     giovanni gregorio guglielmo innocenzo leone luigi napoleone paolo pio ramsete riccardo umberto urbano
@@ -54,7 +59,7 @@ class ItalianGrammar(Grammar):
         d. C.=dopo cristo; ca.=circa; cfr.=confronta; S. p. A.=SPA; s. r. l.=SRL; n°=numero; nº=numero; vs.=contro;
         fig.=figura; p.zza=piazza"""
     )
-    patterns = (("n N", r"[nN]\.(?= ?\d)", "numero"), ("e E", r"[eE]'(?=\s)", "è"))
+    patterns = (("n N", r"[nN]\.(?= ?\d)", "numero"), ("e E", r"[eE]'(?=\s)", "è"), *_ELISIONS)
     before_day = word_set("il dal al del")
     before_label = word_set("capitolo volume pagina numero articolo parte sala linea atto titolo")
     rulers = _RULERS
@@ -90,7 +95,9 @@ class ItalianGrammar(Grammar):
         return Noun((name, name[:-1] + "i")) if 2 <= bottom <= 100 or bottom == 1000 else None
 
     def time(self, hours: int, minutes: int, seconds: int, match: Match) -> str:
-        words = self.cardinal(hours, "feminine") + (f" e {self.cardinal(minutes)}" if minutes or seconds else "")
+        quarters = {15: "un quarto", 30: "mezza"} if 0 < hours <= 12 and not seconds else {}
+        words = self.cardinal(hours, "feminine")
+        words += f" e {quarters.get(minutes) or self.cardinal(minutes)}" if minutes or seconds else ""
         return f"{words} e {self.counted(Amount(str(seconds)), self.unit('s'), match)}" if seconds else words
 
     def _degree_sign(self, match: Match) -> Expansion | None:

@@ -43,7 +43,7 @@ class PortugueseGrammar(Grammar):
     )
     coins = nouns("=centavo/centavos")
     scales = nouns(
-        """mil=mil; mi|milhão|milhões=milhão/milhões; bi|bilhão|bilhões=bilhão/bilhões;
+        """mil=mil:-; mi|milhão|milhões=milhão/milhões; bi|bilhão|bilhões=bilhão/bilhões;
         trilhão|trilhões=trilhão/trilhões; mil milhões=mil milhões"""
     )
     ordinal_suffixes = dict.fromkeys(("º", ".º"), "masculine") | dict.fromkeys(("ª", ".ª"), "feminine")

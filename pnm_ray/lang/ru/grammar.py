@@ -52,6 +52,7 @@ class RussianGrammar(Grammar):
     def own_rules(self) -> list[Rule]:
         end = self.word_end
         return [
+            (r"(?P<day>[0-3]?\d)\.(?P<month>0[1-9]|1[0-2])\.(?P<year>\d{4}) ?г\b\.?", self._date_with_noun),
             (r"(\d{1,3}0)-([хем]) гг\.", self._decade),
             (rf"(\d{{1,6}})-([оыиае]?(?:й|я|е|го|му|м|х|ю|ми)|ую|ть?и|ти){end}", self._suffixed),
             (r"(\d{1,4})-(?:х |ти )?([а-яё]{4,})", self._compound),
@@ -130,7 +131,8 @@ class RussianGrammar(Grammar):
 
     def time(self, hours: int, minutes: int, seconds: int, match: Match) -> str:
         parts = [(hours, "ч"), (minutes, "мин"), (seconds, "сек")][: 3 if seconds else 2 if minutes else 1]
-        return " ".join(self.counted(Amount(str(count)), self.unit(unit), match) for count, unit in parts)
+        *first, last = (self.counted(Amount(str(count)), self.unit(unit), match) for count, unit in parts)
+        return " ".join([*first, "и", last]) if first else last
 
     def _parts(self, count: int, stem: str, case: str) -> str:
         """Such as "две целых" or "одной сотой"."""
@@ -165,6 +167,11 @@ class RussianGrammar(Grammar):
         }[suffix[-1]]
         readings = [self.ordinal(number, form) for form in forms]
         return Expansion(*match.span(), next((words for words in readings if words.endswith(suffix)), readings[0]))
+
+    def _date_with_noun(self, match: Match) -> Expansion:
+        return Expansion(
+            *match.span(), self.date(int(match["day"]), int(match["month"]), match["year"], match) + " года"
+        )
 
     def _decade(self, match: Match) -> Expansion:
         case = {"х": GENITIVE, "е": "", "м": DATIVE}[match[2]]

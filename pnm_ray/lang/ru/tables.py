@@ -61,6 +61,8 @@ PATTERNS = (
     ("кв", r"кв\.(?= ?\d)", "квартира"),
     ("ст", r"ст\.(?= ?\d)", "статья"),
     ("см См", r"[сС]м\.(?= )", "смотри"),
+    # An initial, or a letter's name, that would be read as a preposition or a particle.
+    *((letter, rf"{letter}(?=[.,)]|$)", name) for letter, name in pairs("Б=бэ; В=вэ; Ж=жэ; К=ка; С=эс").items()),
 )
 RULERS = {
     stem + ending: f"{gender}{case}"

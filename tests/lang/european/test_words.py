@@ -33,6 +33,7 @@ def said(text, tag, **options):
         ("pt", "avó e avô", "avˈɔ i avˈo"),
         ("de", "Ich kaufe Bücher", "ˈɪç kˈaʊ̯fə bˈyːçɐ"),
         ("de", "Straße Strasse STRASSE", "ʃtʁˈaːsə ʃtʁˈaːsə ʃtʁˈaːsə"),
+        ("de", "daß er muß", "dˈas ˈeːɐ̯ mˈʊs"),
         ("de", "die SPD, geht's richtig?", "diː ˌɛspˌeːdˈeː ɡˈeːts ʁˈɪçtɪç"),
         ("ru", "Молоко, хорошего, сердце, учится", "məɫɐkˈo xɐrˈoʂɨvə sʲˈert͡sə ˈut͡ɕɪt͡sə"),
         ("ru", "за́мок замо́к", "zˈamək zɐmˈok"),
