@@ -54,13 +54,13 @@ def label(data: Any, *, prefix: str = "", **options: Any) -> Any:
     """
     import pyarrow as pa
 
-    from pnm_ray.run.api import apply_to_values
+    from pnm_ray.run.api import apply_to_values, text_array
 
     task = label_task(from_values(LabelJobOptions, options), from_values(TunedOptions, options))
     if _is_tabular(data):
         return _apply_to_tabular(task, data, prefix)
     single = isinstance(data, str)
-    texts = pa.array([data] if single else data, pa.string())
+    texts = text_array([data] if single else data)
     return apply_to_values(task, pa.table({options.get("text_column") or "text": texts}), single)
 
 

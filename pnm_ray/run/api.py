@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pnm_ray.buffers import int_array, strings_of
 from pnm_ray.corpus.read import SOURCE_FIELDS
 from pnm_ray.errors import RowError
 from pnm_ray.run.layout import Layout
@@ -23,6 +24,12 @@ def apply_to_table(task: Task, data: pa.Table, prefix: str = "") -> pa.Table:
     """The table with the task's columns added."""
     layout = Layout.of(task, data.schema, prefix)
     return layout.join(data, _results(layout, data, "row"))
+
+
+def text_array(texts: Any) -> pa.Array:
+    """A caller's texts. A few plain ones do not repay the import of pandas that `pa.array` makes."""
+    is_short_list = isinstance(texts, list) and len(texts) < 1000 and all(type(text) is str for text in texts)
+    return strings_of(texts) if is_short_list else pa.array(texts, pa.string())
 
 
 def apply_to_values(task: Task, table: pa.Table, single: bool) -> Any:
@@ -48,12 +55,12 @@ def _results(layout: Layout, table: pa.Table, place: str) -> pa.Table:
 def with_source(table: pa.Table, place: str) -> pa.Table:
     """`table` as a `ShardReader` would give it. Errors name `place` and the row's number, unless `place` is empty."""
     length = len(table)
-    zeros = pa.array(np.zeros(length, np.int32), pa.int32())
+    zeros = int_array(np.zeros(length))
     source = [
         # Relative paths in the rows are then relative to the working directory.
-        pa.DictionaryArray.from_arrays(zeros, pa.array([f"{os.getcwd()}/-"]), safe=False),
-        pa.array(np.arange(1, length + 1), pa.int64()),
-        pa.DictionaryArray.from_arrays(zeros, pa.array([place]), safe=False),
+        pa.DictionaryArray.from_arrays(zeros, strings_of([f"{os.getcwd()}/-"]), safe=False),
+        int_array(np.arange(1, length + 1), np.int64),
+        pa.DictionaryArray.from_arrays(zeros, strings_of([place]), safe=False),
         pa.nulls(length, pa.string()),
     ]
     return pa.Table.from_arrays([*table.columns, *source], schema=pa.schema([*table.schema, *SOURCE_FIELDS]))
