@@ -5,10 +5,12 @@
 --listen needs piper-tts, and downloads a voice and Whisper. It takes some minutes.
 """
 
+import json
 import re
 import sys
 import zlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 
@@ -48,12 +50,16 @@ def listen() -> Iterator[tuple[object, ...]]:
     import onnxruntime
     import torch
     from huggingface_hub import hf_hub_download
-    from piper import PiperVoice
+    from piper import PiperConfig, PiperVoice
     from scipy.signal import resample_poly
     from transformers import AutoProcessor, WhisperForConditionalGeneration
 
     onnxruntime.set_seed(0)
-    voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name) for name in (VOICE, VOICE + ".json")))
+    model, config = (hf_hub_download("rhasspy/piper-voices", name) for name in (VOICE, VOICE + ".json"))
+    one_thread = onnxruntime.SessionOptions()
+    one_thread.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model, one_thread)
+    voice = PiperVoice(session, PiperConfig.from_dict(json.loads(Path(config).read_bytes())))
     processor = AutoProcessor.from_pretrained(LISTENER)
     whisper = WhisperForConditionalGeneration.from_pretrained(LISTENER, dtype=torch.bfloat16)
 

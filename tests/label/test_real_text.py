@@ -29,6 +29,9 @@ READINGS = {
     "2 x 10^-3 m": "two times ten to the power of minus three meters",
     "Chapter Ⅳ, Louis ⅩⅣ": "chapter four louis the fourteenth",
     "The 911 call, 911 people, HTTP 503": "the nine one one call nine hundred eleven people H T T P five oh three",
+    "Give it 30s. It ends Sun.": "give it thirty seconds it ends sunday",
+    "didn &apos;t dial 999": "didn't dial nine nine nine",
+    'a 9" pan': "a nine inch pan",
     "1280x720": "twelve eighty by seven twenty",
 }  # fmt: skip
 PHONES = {
@@ -64,6 +67,11 @@ def test_a_transcribers_tag_is_skipped_whole_and_shifts_nothing(tag):
     assert [(word["word"], word["start"]) for word in row["words"]] == [("so", 0), ("go", len(tag) + 5)]
 
 
+def test_a_large_batch_gives_what_single_rows_do():
+    texts = [*READINGS, *PHONES, "a [door slams] b ( music ) c (laughs softly)", "<!-- a b --> Word, (word)."]
+    assert pnm_ray.label(texts * 10, words=True) == [pnm_ray.label(text, words=True) for text in texts] * 10
+
+
 def test_the_does_not_look_into_the_next_row():
     assert pnm_ray.label(["at the", "end"]) == ["AE T | DH AH", "EH N D"]
 
@@ -73,7 +81,7 @@ def test_the_reported_sentences(data_dir):
         cases = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     for case, row in zip(cases, pnm_ray.label([case["text"] for case in cases], words=True), strict=True):
         found = {said(row["words"]).lower(), *(f"{word['word']}={word['phones']}" for word in row["words"])}
-        assert found & set(case["expected"].split(" || ")) or case["kind"] == "homograph", case
+        assert found & set(case["expected"].split(" || ")), case
 
 
 def test_the_precomputed_readings_are_those_that_the_rules_give(tmp_path):

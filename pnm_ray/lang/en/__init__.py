@@ -32,6 +32,7 @@ _BRITISH_SPELLINGS = {
 class EnglishVariety(Language):
     alphabet = "abcdefghijklmnopqrstuvwxyz'"
     same_words = (("mr", "mister"), ("mrs", "missus", "missis"), ("dr", "doctor"))
+    hesitations = ("uh", "um", "uhm", "er", "erm", "ah", "eh", "hm", "hmm", "mm")
     formats = (*FORMATS, "espeak")
 
     def notation(self, options: LabelOptions) -> Notation:
@@ -95,7 +96,7 @@ class BritishEnglish(EnglishVariety):
     def guess(self, words: list[str]) -> Sequence[str]:
         from pnm_ray.lang.en.accents.british import british_accent
 
-        return super().guess(words) if self.tagger else british_accent()(ENGLISH.pronounce(words))
+        return british_accent()(ENGLISH.pronounce(words))
 
 
 ENGLISH, BRITISH_ENGLISH = English(), BritishEnglish()

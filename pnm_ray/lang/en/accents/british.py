@@ -90,10 +90,6 @@ class BritishLabeller(SpokenLabeller):
     def in_accent(self, readings: list[Reading]) -> list[Reading]:
         words = list(dict.fromkeys(word for reading in readings for word in reading.words))
         found = dict(zip(words, map(self._british_word, words, british_accent()(words)), strict=True))
-        if self.language.tagger:
-            unknown = [word for word in words if found[word].source == MODEL]
-            guesses = zip(unknown, self.language.guess([word.word for word in unknown]), strict=True)
-            found |= {word: word._replace(phones=phones) for word, phones in guesses if phones}
         return [Reading(tuple(map(found.__getitem__, words)), skipped) for words, skipped, _ in readings]
 
     def variants(self, word: Word) -> Sequence[str]:

@@ -96,6 +96,8 @@ def fraction(text: str) -> str:
             return f"{MONTHS[count - 1]} {year(below)}"
         if "0" in (above[0], below[0]) and min(len(above), len(below)) > 1:
             return f"{year(above)} {year(below)}"
+        if 1900 < parts < 2100 and parts != 2000:
+            return f"{number(above)} slash {year(below)}"
         if count == parts or count == 0:
             return out_of(text)
     if parts < 2 or count > 999 or parts > 9999 or (count > parts and (parts > 10 or count > 99)):

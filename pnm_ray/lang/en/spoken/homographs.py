@@ -73,6 +73,7 @@ class Homographs:
         # The network's numbers are small integers, so its sums are exact, whatever batch a sentence is in.
         self._layer = arrays["layer"].astype(np.float32)
         self._output = arrays["output"].astype(np.float64)
+        self._full_stops = self.words.rows([f"mark {mark}" for mark in ".!?"])
         self._sentence_ends = self.words.rows(["", *(f"mark {mark}" for mark in '.!?:"')])
 
     def numbers(self, keys: list[str]) -> np.ndarray:
@@ -107,7 +108,7 @@ class Homographs:
         first_cue = numbers.astype(np.int64)[:, None] * _CUE_KINDS * size
         cues = first_cue + np.arange(1, _CUE_KINDS) * size + (near[:, _ADJACENT] >> 1)
         by_meaning = np.flatnonzero(arrays["meaning_rows"][numbers] >= 0)
-        far = rows.take(pieces.window(positions[by_meaning], FAR).T) >> 1
+        far = self._within_sentence(rows.take(pieces.window(positions[by_meaning], FAR).T)) >> 1
         senses = arrays["senses"].take(far, axis=0)
         weights = arrays["salience"].take(far)
         topic = (
@@ -116,6 +117,12 @@ class Homographs:
         middle = len(FAR) // 2
         meaning = np.column_stack([topic, senses[:, middle - 1], senses[:, middle]]) * arrays["sense_scale"]
         return Evidence(syntax, cues, by_meaning, meaning, np.where(far > 0, first_cue[by_meaning] + far, -1))
+
+    def _within_sentence(self, far: np.ndarray) -> np.ndarray:
+        """The neighbours, without those of other sentences: "yesterday" in the next one says nothing of "read"."""
+        before, after = np.split((far[:, :, None] == self._full_stops).any(axis=2), 2, axis=1)
+        beyond = np.hstack([before[:, ::-1].cumsum(axis=1)[:, ::-1] > before, after.cumsum(axis=1) > after])
+        return np.where(beyond, 0, far)
 
     def _cue_weights(self, cues: np.ndarray) -> np.ndarray:
         known = self._arrays["cues"]

@@ -22,11 +22,12 @@ _SOUNDS = (
     f"{_DIRECTIONS}|noises?|music|silence|pause|static|throat|unk|sil|spn|unclear|foreign|speech|audio|background"
     "|footsteps|thunder|gunshots?|speaking|singing|humming|crying|cries|ringing|rings|slams|chatter|lipsmack|hesitation"
     "|breathing|breathes|sobbing|snoring|sneeze|clapping|(?:breath|cough|sniff|gasp|groan|grunt|yawn|cheer|clap|beep"
-    "|bleep|click|smack|scream|shout|bark|knock|whisper|overlap|snort|whistle|mumble|stutter|burp|buzz)(?:s|ing)?"
+    "|bleep|click|smack|scream|shout|bark|knock|whisper|overlap|snort|whistle|mumble|stutter|burp|buzz"
+    "|swallow|gulp|horn|siren|honk|creak|rustle|thud|crash|growl|chirp|moan|pant)(?:s|ing)?|tsk|spk|fil|sta|mn"
 )
 _STAMP = r"[0-9]{1,2}(?::[0-9]{2}){1,2}(?:[.,][0-9]{1,3})?"
 _SOUND = rf"(?:[a-z]{{2,15}}[ _-]){{0,2}}(?:{_SOUNDS})(?:[ _-][a-z0-9:]{{1,15}}){{0,3}}"
-_DIRECTION = rf"(?:[a-z]{{2,15}} )?(?:{_DIRECTIONS})(?: [a-z0-9:]{{2,15}})?"
+_DIRECTION = rf"(?:(?:[a-z]{{2,15}} )?(?:{_DIRECTIONS})(?: [a-z0-9:]{{2,15}})?|music|noise|pause|silence|cough|beep)"
 _TAGS = (
     rf"[\[<{{] ?(?:{_SOUND}|{_STAMP}|speaker[ _]?[0-9a-z]{{1,2}}|[a-z]{{1,15}}(?:_[a-z0-9]{{1,15}}){{1,3}}) ?[\]>}}]"
     rf"|\(\(? ?{_DIRECTION} ?\)?\)|\*{_DIRECTION}\*|\+\+[a-z_]{{2,20}}\+\+|%hesitation|<[a-z]{{1,15}}-[a-z]{{1,15}}>"
@@ -40,13 +41,14 @@ _MARKUP = (
     r"|<!--[^<>\n]{0,200}-->|\[/?(?:b|i|u|url|img|quote|code|color|size|spoiler)(?:=[^\]\s]{1,300})?\]"
     r"|\]\((?:https?:/)?/[^)\s]{1,500}\)"
 )
+_APOSTROPHE = "(?:['’]|&apos;|&#39;)"
 # Tokenisers and transcribers part these from their word.
-_CLITIC = r"(?: (?:['’] ?(?:s|m|d|ll|re|ve|t)|n['’]t)|gon na|wan na|got ta)\b"
+_CLITIC = rf"(?: (?:{_APOSTROPHE} ?(?:s|m|d|ll|re|ve|t)|n{_APOSTROPHE}t)|gon na|wan na|got ta|gim me|lem me)\b"
 
 # A quick test, in RE2's syntax, of whether a row may have something to join.
-_HINT = rf"(?i)[\[<{{][^\]>}}]* |[(*] ?(?:[a-z]+ )?(?:{_DIRECTIONS})|{_CLITIC}"
+_HINT = rf"(?i)[\[<{{][^\]>}}]* |[(*] ?(?:[a-z]+ )?(?:{_DIRECTIONS})|\( | \)|{_CLITIC}"
 _WHOLE = re.compile(
-    rf"(?i)(?=[\[<{{(* gw])(?:(?P<kept>{_TAGS}|{_MARKUP})|(?:(?<=[a-z0-9.])(?= )|\b){_CLITIC}(?!['’-]))"
+    rf"(?i)(?=[\[<{{(* glw])(?:(?P<kept>{_TAGS}|{_MARKUP})|(?:(?<=[a-z0-9.])(?= )|\b){_CLITIC}(?!['’-]))"
 )
 # "[the music]" is an editor's insertion.
 NOT_WORDS = re.compile(rf"(?P<markup>(?i:{_MARKUP}))|(?!.(?:the|his|her|their|its) )(?:(?i:{_TAGS})|{TAG})")

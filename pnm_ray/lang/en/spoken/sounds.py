@@ -7,7 +7,7 @@ _INTERJECTIONS = {
     "u+hh+|uu+h+": "AH1", "a+hh+|aa+h+|aaa+": "AA1", "ohh+": "OW1", "oo+h+|ooo+": "UW1", "e+hh+": "EH1", "errr+": "ER1",
     "a+w+h*": "AO1", "o+ww+|oo+w+": "AW1", "e+ww+|ee+w+|ew": "IY1 UW0", "s+hh+|ss+h+h": "SH", "b+rr+": "B ER1",
     "g+rr+": "G ER1", "p+ff+t*|pft+|pf+tt+": "P F T", "p+ss+t+": "P S T", "tsk": "T IH1 S K", "zzz+": "Z", "sss+": "S",
-    "h+m+p+[hf]+": "HH AH1 M F", "u+g+h+": "AH1 G", "a+r+g+h+": "AA1 R G", "whee+": "W IY1", "whoo+": "W UW1",
+    "h+m+p+[hf]+": "HH AH1 M F", "u+r*g+h+": "AH1 G", "a+r+g+h+": "AA1 R G", "whee+": "W IY1", "whoo+": "W UW1",
     "p+sh+": "P SH", "(?:ha){3,}h?|a(?:ha){2,}h?": "HH AA1 HH AA1 HH AA1",
 }  # fmt: skip
 INTERJECTION = re.compile("|".join(f"({pattern})" for pattern in _INTERJECTIONS))

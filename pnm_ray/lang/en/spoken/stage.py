@@ -18,7 +18,8 @@ from pnm_ray.lang.en.spoken.forms import Forms
 from pnm_ray.lang.en.spoken.homographs import homographs
 from pnm_ray.lang.en.spoken.markup import join_chunks
 from pnm_ray.lang.en.spoken.pronounce import THE_BEFORE_A_VOWEL, Pronouncer, without_stress
-from pnm_ray.lang.en.spoken.rules import ABBREVIATING_STOPS, RULES
+from pnm_ray.lang.en.spoken.rules import RULES
+from pnm_ray.lang.en.spoken.rules.words import ABBREVIATING_STOPS
 from pnm_ray.lang.en.spoken.scanner import PLAIN_WORDS, Scanner, split_key
 from pnm_ray.lang.en.spoken.spelling import Speller
 from pnm_ray.lang.en.spoken.tags import Profiler
@@ -46,7 +47,7 @@ class SpokenLabeller(Labeller):
 
     def __init__(self, language: Language, options: LabelOptions) -> None:
         super().__init__(language, options)
-        tagger = language.tagger if language.tagger and not self.british else SHIPPED_TAGGER
+        tagger = language.tagger or SHIPPED_TAGGER
         self.pronouncer = Pronouncer(self.american_lexicon(), tagger)
         self._speller = Speller(self.pronouncer.entries, self.pronouncer.own, self.pronouncer.lexicon)
         self._forms = Forms(self._speller, self.british)

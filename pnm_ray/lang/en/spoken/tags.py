@@ -59,7 +59,7 @@ _CLASSES = {
     "CODE_CUE": words("zip zipcode code pin otp id ext extension isbn password passcode tel phone fax call dial cvv"),
     "MODEL_CUE": words(
         """room rm flight route highway interstate suite apt apartment boeing airbus rtx gtx xbox porsche cessna peugeot
-        ferrari volvo saab nokia intel snapdragon radeon geforce proposition prop gate platform"""
+        ferrari volvo saab nokia intel snapdragon radeon geforce proposition prop gate platform form"""
     ),
     "NUMBERED": words(
         """war part chapter volume vol book act scene section article title phase stage type class grade level tier
