@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 import pnm_ray
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, read_records, run_process, trials
@@ -88,6 +89,7 @@ def main() -> None:
     parser.add_argument("--rescore")
     parser.add_argument("--half", choices=("report", "tune"), default="report")
     options = parser.parse_args()
+    pa.set_cpu_count(1)
     header = ["WER (95% interval)", "sentences per CPU-second"]
     if options.rescore:
         print_table(["with the model", *header], accuracy(options.half, NOISY[:2], rescore=options.rescore))

@@ -25,8 +25,8 @@ from pnm_ray.search.profile import Fusion
 _WIDTH, _BEAM = 32, 10.0
 # No model makes up for more than this.
 _REACH = 16.0
-# For a string that seems clean, in nats: how near a correction must come without the model, and its lead with it.
-_SECOND_LOOK, _CORRECTION_MARGIN = 7.0, 1.0
+# For a string that seems clean: how near a correction must come without the model, in nats, to be put to it.
+_SECOND_LOOK = 7.0
 
 
 class _Candidate(NamedTuple):
@@ -101,8 +101,7 @@ class FusedSearch:
             count = max(1, min(step, 12 * step // (len(contested[-1].stretch.path) + 1)))
             self._search(contested[-count:])
             del contested[-count:]
-        corrects = [beams[-1].best + _CORRECTION_MARGIN < beams[0].best for beams in rivals]
-        return [self._choice(beams[-1 if flag else 0], nbest) for beams, flag in zip(rivals, corrects, strict=True)]
+        return [self._choice(min(beams, key=lambda beam: beam.best), nbest) for beams in rivals]
 
     def _search(self, beams: list[_Beam]) -> None:
         opening = self._model.begin()
