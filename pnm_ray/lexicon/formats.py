@@ -30,7 +30,7 @@ def numbered_entries(url: str, encoding: str = "utf-8") -> list[tuple[int, Entry
     read: LineReader
     if {"ortho", "phon"} <= set(columns):
         expected, read, lines = "a row of Lexique", lexique_reader(columns), lines[1:]
-    elif first.startswith('{"'):
+    elif any(line.startswith('{"') for _, line in lines[:9]):
         expected, read = 'a JSON object with "ipa", and "word" or "labels"', _read_aligned
     elif _GLAFF_LINE.match(first):
         expected, read = "a row of GLAFF", read_glaff

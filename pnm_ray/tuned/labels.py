@@ -7,12 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from pnm_ray.errors import RowError
-from pnm_ray.inventory import Inventory
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.rows import ByLanguage, LanguageTask
 from pnm_ray.llm.prompts import PromptStyle
-from pnm_ray.phones import SILENCE, parse_ids
 from pnm_ray.task import ERROR, Stage
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"'”’)\]])\s+|(?<=[。！？])(?![」』”）])|\s*\n\s*")
@@ -20,14 +18,6 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[.!?…][\"'”’)\]])\s+|(?<
 
 def split_sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
-
-
-def read_phones(value: Any, inventory: Inventory, style: PromptStyle) -> bytes:
-    """The ids of a cell of phones, in any of the formats that `pnm label` writes."""
-    if inventory.is_arpabet:
-        return style.tidy(parse_ids(value))
-    words = (value if isinstance(value, str) else " ".join(map(str, value))).split(SILENCE)
-    return style.ids(symbol for word in words for symbol in (*map(inventory.unmarked, inventory.parse(word)), SILENCE))
 
 
 def in_one_language(task: LanguageTask, build: Callable[[Language], Stage]) -> Stage:

@@ -16,7 +16,7 @@ from pnm_ray.lang.base import Language
 from pnm_ray.lang.rows import LanguageTask
 from pnm_ray.llm.prompts import ChatFormat, PromptStyle
 from pnm_ray.task import ERROR, Stage
-from pnm_ray.tuned.labels import PhoneLabeller, in_one_language, read_phones, split_sentences
+from pnm_ray.tuned.labels import PhoneLabeller, in_one_language, split_sentences
 
 PAIR = pa.struct([("key", pa.uint64()), ("tokens", pa.list_(pa.int32())), ("phones", pa.binary())])
 _LETTERS = re.compile(r"[^\W_]+")
@@ -70,7 +70,7 @@ class PairsTask(LanguageTask):
 
 class PairsStage(Stage):
     def __init__(self, task: PairsTask, language: Language) -> None:
-        self._task, self._inventory = task, language.inventory
+        self._task, self._reader = task, language.phone_reader
         self._style = style = PromptStyle(language.inventory.phones, task.opening)
         self._chat = ChatFormat(Path(task.tokenizer).read_text("utf-8"), style)
         self._room = task.max_length - self._chat.overhead
@@ -121,7 +121,7 @@ class PairsStage(Stage):
 
     def _parsed(self, value: Any) -> bytes | RowError:
         try:
-            return read_phones(value, self._inventory, self._style)
+            return self._style.tidy(self._reader.read(value))
         except RowError as error:
             return error
 
