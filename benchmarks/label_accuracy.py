@@ -1,4 +1,4 @@
-"""The `spoken` rules beside g2p_en: written forms, and words that the dictionary lacks.
+"""The `spoken` rules beside g2p_en on written forms, and their unknown-word model on words that it never saw.
 
     python -m benchmarks.label_accuracy [--show-misses]
 
@@ -58,11 +58,11 @@ def unseen_words() -> Iterator[tuple[object, ...]]:
     for row in read_table("english/unseen_words.tsv.gz"):
         word, readings = row.values()
         answers.setdefault(word, []).extend(tuple(strip_stress(own.split())) for own in readings.split("|"))
+    # The `spoken` rules have these words in their dictionary.
     systems = {
-        f"--rules {rules}": [tuple(line.split()) for line in pnm_ray.label(list(answers), rules=rules, silence=False)]
-        for rules in RULES
+        "en-g2p": [tuple(strip_stress(found)) for found in Tagger.load("en-g2p").words(list(answers))],
+        "g2p_en": [tuple(line.split()) for line in pnm_ray.label(list(answers), rules="g2p_en", silence=False)],
     }
-    systems["en-g2p alone"] = [tuple(strip_stress(found)) for found in Tagger.load("en-g2p").words(list(answers))]
     for name, found in systems.items():
         scores = reading_scores(list(answers.values()), found, "g2p")
         yield name, len(found), f"{1 - scores['word accuracy']:.1%}", f"{scores['PER']:.1%}"

@@ -71,8 +71,10 @@ def listen() -> Iterator[tuple[object, ...]]:
         return processor.batch_decode(tokens, skip_special_tokens=True)
 
     texts = hard_sentences()
+    # Whatever its speaker's accent, a voice knows the symbols that it was trained on.
+    language = "en" if voice.config.espeak_voice == "en-us" else "en-GB"
     systems = {
-        "pnm label --format espeak": pnm_ray.label(texts, format="espeak"),
+        f"pnm label --format espeak --language {language}": pnm_ray.label(texts, format="espeak", language=language),
         "Piper's own espeak-ng": [" ".join(map("".join, voice.phonemize(text))) for text in texts],
     }
     wanted = [processor.tokenizer.normalize(text).split() for text in texts]

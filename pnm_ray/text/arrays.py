@@ -1,6 +1,7 @@
 """Append-only arrays, and the index arithmetic of lists stored end to end."""
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import truth
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ class Strings:
 
 def truths(values: Iterable[object]) -> np.ndarray:
     """Whether each value is true. With `map`, this runs no Python for an item."""
-    return np.frombuffer(bytearray(map(bool, values)), bool)
+    return np.frombuffer(bytearray(map(truth, values)), bool)
 
 
 def offsets_of(lengths: np.ndarray) -> np.ndarray:

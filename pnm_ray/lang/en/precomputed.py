@@ -18,5 +18,6 @@ def lines() -> list[str]:
 
 def look_up(words: list[str]) -> list[Word | None]:
     table = lines() if words else []
-    found = [table[bisect_left(table, word) % len(table)].split("\t") for word in words]
-    return [Word(*fields) if fields[0] == word else None for word, fields in zip(words, found, strict=True)]
+    # In order, so that the searches stay in the processor's cache.
+    nearest = {word: table[bisect_left(table, word) % len(table)] for word in sorted(words)}
+    return [Word(*line.split("\t")) if (line := nearest[word]).startswith(word + "\t") else None for word in words]

@@ -96,7 +96,7 @@ def fraction(text: str) -> str:
             return f"{MONTHS[count - 1]} {year(below)}"
         if "0" in (above[0], below[0]) and min(len(above), len(below)) > 1:
             return f"{year(above)} {year(below)}"
-        if 1900 < parts < 2100 and parts != 2000:
+        if count > 12 and 1900 < parts < 2100 and parts != 2000:
             return f"{number(above)} slash {year(below)}"
         if count == parts or count == 0:
             return out_of(text)

@@ -120,7 +120,8 @@ def _groups(patterns: dict[str, str]) -> str:
 
 # These come first only to save time: what follows them rules out every longer piece.
 _EVIDENT = {
-    "evident_word": r"""[A-Za-z]+(?=[,)"!?—–\]]|\.?$)""",
+    "evident_word": r"""[A-Za-z]+(?=[,)"!?—–\]]|\.?$)|[A-Za-z]{4,}(?=-[A-Za-z][^.@]*\.?$)""",
+    "evident_hyphen": r"(?<=[A-Za-z0-9])-(?=[A-Za-z0-9])",
     "evident_number": r"(?:[1-9][0-9]{0,2},[0-9]{3}|[0-9]+)(?:\.[0-9]+)?(?=[–)]|[%,.]?$)",
     "evident_mark": r"[,;()?—]|\.$",
 }
