@@ -51,8 +51,8 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, 1 when over 5% of rows failed, 2 when the job could not run, or 130 when interrupted."""
-    _spare_needless_work()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    _spare_needless_work(arguments[:1] == ["label"])
     try:
         if sys.platform == "win32":
             raise PnmError("pnm runs on Linux and macOS; on Windows, use WSL")
@@ -68,10 +68,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(2)
 
 
-def _spare_needless_work() -> None:
+def _spare_needless_work(small_products: bool) -> None:
     """A job loads large dictionaries that hold no cycles, and makes few calls to BLAS."""
     # Idle BLAS threads otherwise spin for a while after NumPy's import and after each call.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    if small_products and "OMP_NUM_THREADS" not in os.environ:
+        # Sharing out many small matrix products costs more than they do, and several times more on a busy machine.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
