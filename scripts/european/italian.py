@@ -26,11 +26,14 @@ _CLITICS = "(?:mi|ti|ci|vi|si|gli|l[oaie]|ne|(?:me|te|ce|ve|se|glie)(?:l[oaie]|n
 _CLEAR_CLITICS = "(?:mi|gli|l[oa]|(?:me|te|ce|ve|se|glie)(?:l[oaie]|ne))"
 # Endings with a stress of their own, which is on the capital, by the infinitive that must exist for them.
 _STRESSED_ENDINGS = {
-    "are": f"""A(?:re?|t[oaie]|v[aoi]|vano|rono|ssero|ssimo|st[ei]|mmo|i) | er(?:Anno|Ebbe(?:ro)?|Ei|Ai) | iAmo
+    "are": f"""av(?:Amo|Ate) | er(?:Emo|Ete|Est[ei]|Emmo) | Ass[ei]
+        | A(?:re?|t[oaie]|v[aoi]|vano|rono|ssero|ssimo|st[ei]|mmo|i) | er(?:Anno|Ebbe(?:ro)?|Ei|Ai) | iAmo
         | (?:Ar|Ando|Ate|iAmo){_CLITICS} | At[oa]si""",
-    "ere": f"""E(?:v[aoi]|vano|rono|ttero|ssero|ssimo|te) | er(?:Anno|Ebbe(?:ro)?|Ei|Ai) | i?Ut[oaie] | iAmo
+    "ere": f"""ev(?:Amo|Ate) | e?r(?:Emo|Ete|Est[ei]|Emmo) | Ess[ei]
+        | E(?:v[aoi]|vano|rono|ttero|ssero|ssimo|te) | er(?:Anno|Ebbe(?:ro)?|Ei|Ai) | i?Ut[oaie] | iAmo
         | (?:Endo|Ete|iAmo){_CLITICS}""",
-    "ire": f"""I(?:re?|t[oaie]|v[aoi]|vano|rono|ssero|ssimo|sc[oa]no) | ir(?:Anno|Ebbe(?:ro)?|Ei|Ai) | iAmo
+    "ire": f"""iv(?:Amo|Ate) | ir(?:Emo|Ete|Est[ei]|Emmo) | Iss[ei] | Isc[oaie]
+        | I(?:re?|t[oaie]|v[aoi]|vano|rono|ssero|ssimo|sc[oa]no) | ir(?:Anno|Ebbe(?:ro)?|Ei|Ai) | iAmo
         | (?:Ir|Endo|Ite|iAmo|Isci){_CLITICS}""",
 }
 _SUFFIXES = """[AI]bil[ei] | Evol[ei] | Issim[oaie] | Udin[ei] | Aggin[ei] | Icol[oaie]
@@ -79,10 +82,12 @@ def marked_entries() -> Iterator[tuple[str, str]]:
 def wiktionary_stresses() -> dict[str, int]:
     """Each word's stressed letter, found by matching vowel letters with the vowels and glides of its IPA."""
     found: dict[str, int] = {}
-    for written, ipa in sorted(marked_entries(), key=lambda entry: not entry[0].islower()):
+    for written, ipa in marked_entries():
         word = written.lower()
         sounds = re.findall("[ˈaeɛioɔujw]", ipa)
-        if word in found or sounds.count(STRESS) != 1 or not set(word) <= set(ALPHABET):
+        # Some entries are those of an English word that is spelt alike.
+        is_foreign = word[-1] in "aeio" and ipa[-1:] not in VOWELS
+        if is_foreign or sounds.count(STRESS) != 1 or not set(word) <= set(ALPHABET):
             continue
         start = sounds.index(STRESS)
         sounds.remove(STRESS)
@@ -96,8 +101,9 @@ def wiktionary_stresses() -> dict[str, int]:
             stress = letters[nucleus + (is_glide and "ano" not in word[-3:] and "ino" not in word[-3:])]
             if word[-1] in "àèéìòóù":
                 found[word] = len(word) - 1
-            elif stress < len(word) - 1:
-                found[word] = stress
+            elif stress < len(word) - 1 and len(re.findall("[aeiou]+", word[stress:])) <= 3 + word.endswith("no"):
+                # A misplaced mark is nearly always too early.
+                found[word] = max(stress, found.get(word, 0))
     return found
 
 

@@ -25,7 +25,7 @@ class Spanish(Language):
     name = "Spanish"
     aliases: tuple[str, ...] = ("spa", "español", "espanol", "castellano", "Castilian", "European Spanish")
     inventory = Inventory([*_PHONES, "θ"], _SPELLINGS)
-    alphabet = "abcdefghijklmnopqrstuvwxyzáéíóúüñ"
+    alphabet = "abcdefghijklmnopqrstuvwxyzáéíóúüñç"
     letter_names = pairs(_LETTER_NAMES)
 
     def grammar(self) -> "Grammar":

@@ -5,19 +5,34 @@ from pnm_ray.text.rewrites import Rewrites
 _VOWEL = "[aeiouáéíóú]"
 _NO_VOWEL = "[^aeiouáéíóú#]"
 
+# Later in the word comes a spelling that no Spanish word has.
+_IS_FOREIGN = "(?=[^#]*?(?:[kw]|[stp]h|[^aeiouáéíóú]y#|(?:[bcfgmpt]|ll|[^aeiouáéíóú]d|ch)s?#|bb|ff|gg|pp|ss|tt|zz))"
+_LOANS = [
+    (f"#j{_IS_FOREIGN}", "#Y"),
+    (f"#h(?![ií]|ue|ua|áb){_IS_FOREIGN}", "#j"),
+    (f"oo(?:{_IS_FOREIGN}|(?=gl))", "u"),
+    (f"e[ea]{_IS_FOREIGN}", "i"),
+    (f"oa{_IS_FOREIGN}", "o"),
+    (f"ll{_IS_FOREIGN}", "l"),
+    ("ight", "ait"),
+    ("byte", "bait"),
+    ("ware#", "wer#"),
+    ("ette#", "et#"),
+    ("gge", "gue"),
+    ("cy", "zy"),
+    ("ç", "z"),
+]
 # Capitals stand for phones whose letter is still to be rewritten, and I and U for the end of a diphthong.
 _CONSONANTS = [
     ("#p(?=[snt])|#m(?=n)", "#"),
-    ("#hack", "#jak"),
-    ("google", "gugle"),
-    ("x(?<=#m[eé]x)(?=i)|x(?<=#oax)", "j"),
+    ("x(?<=m[eé]x)(?=ic)|x(?<=#oax)", "j"),
     ("#x", "#s"),
     ("#s(?=[bcdfgklmnpqrtv])(?!c[eiéí])", "#es"),
     ("ing(?=s?#)", "in"),
     ("t?ch|tx", "C"),
     ("ph", "f"),
     (r"([bdfgkmptz])\1", r"\1"),
-    ("sh(?<!desh)(?<!transh)", "S"),
+    ("sh(?<!desh)(?<!transh)(?<!trash)", "S"),
     ("ll(?=#)", "l"),
     ("ll", "Y"),
     ("x(?=c[eiéí])", "Gs"),
@@ -74,4 +89,4 @@ _PHONES |= {
 def spelling_rules(seseo: bool) -> Rewrites:
     """With `seseo`, as in Latin America, z is read as s."""
     sibilants = [("z", "s"), ("ss+", "s")] if seseo else [("ss+", "s")]
-    return Rewrites([*_CONSONANTS, *sibilants, *_VOWELS, *_STRESS], _PHONES | {"z": "θ"})
+    return Rewrites([*_LOANS, *_CONSONANTS, *sibilants, *_VOWELS, *_STRESS], _PHONES | {"z": "θ"})
