@@ -12,16 +12,7 @@ from benchmarks.harness import print_table
 from benchmarks.languages import accuracy, speed
 
 MODULES = ("european", "korean")
-_SPEED_COLUMNS = [
-    "words",
-    "distinct",
-    "words per CPU-second",
-    "less start-up",
-    "espeak-ng",
-    "ratio",
-    "less start-up",
-    "MB",
-]
+_SPEED_COLUMNS = ["words", "distinct", "command", "Python call", "espeak-ng", "command ratio", "call ratio", "MB"]
 MEASURES = {
     "words": (["unseen words", "right %", "espeak-ng %"], accuracy.words),
     "stress": (["unseen words", "stress right %", "espeak-ng %"], accuracy.stress),

@@ -1,7 +1,8 @@
-"""How fast a language is labelled: the command, with and without its start-up, beside espeak-ng's loaded library."""
+"""How fast a language is labelled: by the whole command and by the Python call, beside espeak-ng's loaded library."""
 
 import os
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +14,15 @@ from benchmarks.languages.accuracy import Row, treebank_sentences
 from benchmarks.languages.entry import BenchedLanguage
 
 WORDS = 2_000_000
+# Strings in and strings out, in a fresh process that has read one line, as espeak-ng is timed.
+_TIME_THE_CALL = """
+import sys, time, pnm_ray
+lines = open(sys.argv[1], encoding="utf-8").read().splitlines()
+pnm_ray.label(lines[:1], language=sys.argv[2])
+started = time.process_time()
+pnm_ray.label(lines, language=sys.argv[2])
+print(time.process_time() - started)
+"""
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -42,14 +52,14 @@ def bulk(language: BenchedLanguage) -> Row:
         return None
     text = "\n".join(lines) + "\n"
     with tempfile.TemporaryDirectory() as scratch:
-        source, output = Path(scratch, "text.txt"), Path(scratch, "out.parquet")
-        command = (*PNM, "label", source, output, "--language", language.tag, "--runner", "local", "--overwrite")
-        source.write_text(lines[0] + "\n", encoding="utf-8")
-        start_up = run_process(*command).cpu_seconds
+        source = Path(scratch, "text.txt")
         source.write_text(text, encoding="utf-8")
-        usage = run_process(*command)
+        usage = run_process(
+            *PNM, "label", source, Path(scratch, "out"), "--language", language.tag, "--runner", "local"
+        )
+        call_seconds = float(run_process(sys.executable, "-c", _TIME_THE_CALL, source, language.tag).stdout)
     words = len(text.split())
-    whole, loaded = words / usage.cpu_seconds, words / (usage.cpu_seconds - start_up)
+    whole, loaded = words / usage.cpu_seconds, words / call_seconds
     # espeak-ng remembers no word, so a tenth of the text runs as fast as all of it.
     sample = lines[::10]
     espeak.phonemise(sample[:1], language.voice)

@@ -43,6 +43,19 @@ class _Pending(NamedTuple):
     source: str = ""
 
 
+# An ordinary word's spelling, or else the token's words. None if it has no reading.
+_Plan = str | list[_Pending] | None
+
+
+def _parts_of(plans: Sequence[_Plan]) -> list[str]:
+    """The distinct words that the plans need pronounced."""
+    wanted = {plan: None for plan in plans if type(plan) is str}
+    for plan in plans:
+        if type(plan) is list:
+            wanted.update({part: None for word in plan for part in word.parts if type(part) is str})
+    return list(wanted)
+
+
 def _capitals(letters: str) -> str:
     """Leaves out those, such as the SS of ß, that do not give the letter back."""
     return "".join(letter.upper() for letter in letters if letter.upper().lower() == letter)
@@ -79,23 +92,22 @@ class TokenReader:
         others = list(compress(count(), map(self._special.__contains__, spellings)))
         for place in others:
             spellings[place] = ""
-        words = self._language.pronounce(list(filter(None, spellings)))
-        ordinary = iter(one_word_each(words))
-        rest = iter(self._read_each([keys[place] for place in others]))
-        readings = [next(ordinary) if word else next(rest) for word in spellings]
+        ordinary, other_keys = list(filter(None, spellings)), [keys[place] for place in others]
+        plans = list(map(self._plan, other_keys))
+        parts = _parts_of(plans)
+        # The language is asked once, since each call on a guesser has a cost of its own.
+        pronounced = self._language.pronounce(ordinary + parts)
+        words, known = pronounced[: len(ordinary)], dict(zip(parts, pronounced[len(ordinary) :], strict=True))
+        plain, rest = iter(one_word_each(words)), iter(self._carry_out(other_keys, plans, known))
+        readings = [next(plain) if word else next(rest) for word in spellings]
         if not all(map(itemgetter(1), words)):
             for place, word in zip(compress(count(), spellings), words, strict=True):
                 readings[place] = readings[place] if word.phones else Reading(skipped=(str(keys[place]),))
         return readings
 
-    def _read_each(self, keys: Sequence[str | Phrase]) -> list[Reading]:
-        """The language is asked once, for all the words that need it."""
-        plans = list(map(self._plan, keys))
-        wanted = {plan: None for plan in plans if type(plan) is str}
-        for plan in plans:
-            if type(plan) is list:
-                wanted.update({part: None for word in plan for part in word.parts if type(part) is str})
-        known = dict(zip(wanted, self._language.pronounce(list(wanted)), strict=True))
+    def _carry_out(
+        self, keys: Sequence[str | Phrase], plans: Sequence[_Plan], known: Mapping[str, Word]
+    ) -> list[Reading]:
         readings = []
         for key, plan in zip(keys, plans, strict=True):
             words = [known[plan]] if isinstance(plan, str) else [self._finish(word, known) for word in plan or ()]
@@ -105,8 +117,7 @@ class TokenReader:
                 readings.append(Reading(tuple(words)))
         return readings
 
-    def _plan(self, key: str | Phrase) -> str | list[_Pending] | None:
-        """An ordinary word's spelling, or else the token's words. None if it has no reading."""
+    def _plan(self, key: str | Phrase) -> _Plan:
         if not isinstance(key, str):
             return self._phrase(*key)
         word = self._language.spelling(key)
