@@ -62,9 +62,9 @@ def peer(language: str) -> tuple[str, Callable[[Sequence[str]], object], int]:
         g2pm = G2pM()
         return "g2pM", lambda lines: list(map(g2pm, lines)), 40
     if language == "yue":
-        from ToJyutping import get_ipa_text
+        from ToJyutping import get_ipa_list
 
-        return "ToJyutping", lambda lines: list(map(get_ipa_text, lines)), 5
+        return "ToJyutping", lambda lines: list(map(get_ipa_list, lines)), 5
     if language == "ja":
         from pyopenjtalk import g2p
 
@@ -97,6 +97,10 @@ def bulk(language: str) -> Iterator[tuple[object, ...]]:
         "`pnm label`": _command(language, lines),
         "`pnm label --words --stress`": _command(language, lines, "--words", "--stress"),
     }
+    if language == "ko":
+        # As many words, so that the rate is comparable.
+        hangul = [re.sub(r"\S*[^가-힣.,\s]\S*", "그것", line) for line in lines]
+        runs["`pnm label`, Hangul words only"] = _command(language, hangul)
     for way, (seconds, peak) in runs.items():
         yield language, way, size(lines), size(lines) / seconds, size(lines) / seconds / theirs, peak
 

@@ -16,7 +16,6 @@ from pnm_ray.lang.ko.context import HANGUL, ParticleNormaliser, are_dependent, e
 from pnm_ray.lang.ko.grammar import KoreanGrammar
 from pnm_ray.lang.ko.loans import in_hangul
 from pnm_ray.lang.ko.sounds import RULES, tensed
-from pnm_ray.lang.labeller import MAX_ROW_BYTES
 from pnm_ray.lang.readings import LETTER, LEXICON, Reading, Word, one_word_each
 from pnm_ray.lang.spaced import SpacedLabeller
 from pnm_ray.lang.tokens import Phrase
@@ -30,7 +29,7 @@ from pnm_ray.text.tokens import ADDRESS, TAG, is_silent
 _RUN = re.compile(r"[가-힣]+|\d+|[A-Za-zÀ-ɏ]+(?:'[a-z]+)?|[^\W\d_A-Za-z가-힣]+|.")
 _PLAIN_WORDS = PlainWords("[가-힣]+", {}, {mark: mark for mark in ".,;:?!)"})
 _COUNTED = re.compile(r"([0-9]{1,15}[가-힣]+)([.,]?)\s*")
-_FEWEST_BULK_BYTES = 10_000
+_FEWEST_BULK_BYTES, _MOST_BULK_BYTES = 10_000, 12 << 20
 _TAG = re.compile(TAG)
 _CONSONANT_NAMES = pairs(
     """ㄱ=기역; ㄴ=니은; ㄷ=디귿; ㄹ=리을; ㅁ=미음; ㅂ=비읍; ㅅ=시옷; ㅇ=이응; ㅈ=지읒; ㅊ=치읓; ㅋ=키읔; ㅌ=티읕;
@@ -56,8 +55,11 @@ class KoreanLabeller(SpacedLabeller):
     def __call__(self, texts: pa.Array, word_fields: Sequence[str] | None = None) -> pa.Table:
         options, label = self.options, super().__call__
         is_bare = options.format in ("plain", "ipa") and not (options.words or options.punctuation or self.own)
-        if not is_bare or not _FEWEST_BULK_BYTES < texts.nbytes < MAX_ROW_BYTES:
+        is_large = texts.nbytes > _MOST_BULK_BYTES
+        if not is_bare or texts.nbytes < _FEWEST_BULK_BYTES or (is_large and len(texts) == 1):
             return label(texts, word_fields)
+        if is_large:
+            return pa.concat_tables([self(texts[: len(texts) // 2]), self(texts[len(texts) // 2 :])])
         return label_in_bulk(texts, self.language.reader, self.language.notation(options), label)
 
     def cut(self, chunk: str) -> Sequence[Cut]:
