@@ -92,11 +92,15 @@ def _s3(settings: Settings, identity: tuple[tuple[str, Any], ...]) -> Any:
 
     return s3fs.S3FileSystem(
         **dict(identity),
-        requester_pays=dict(settings).get("AWS_REQUEST_PAYER", "").lower() == "requester",
+        requester_pays=_requester_pays(),
         use_listings_cache=False,
         skip_instance_cache=True,
         default_block_size=PART_BYTES,
     )
+
+
+def _requester_pays() -> bool:
+    return os.environ.get("AWS_REQUEST_PAYER", "").lower() == "requester"
 
 
 def part_bytes(written: int) -> int:
@@ -112,5 +116,4 @@ def start_upload(url: str) -> Any:
             self.blocksize = part_bytes(self.tell())
             return int(super().write(data))
 
-    client = filesystem(url)
-    return GrowingUpload(client, url, "wb", PART_BYTES, autocommit=False, requester_pays=client.requester_pays)
+    return GrowingUpload(filesystem(url), url, "wb", PART_BYTES, autocommit=False, requester_pays=_requester_pays())

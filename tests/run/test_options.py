@@ -45,7 +45,8 @@ def test_each_keyword_is_typed_documented_and_a_flag(name):
     assert len(keywords) > 4
     for keyword in keywords:
         assert keyword.annotation is not keyword.empty and f"\n    {keyword.name}: " in function.__doc__
-        assert keyword.name in flags
+        # A file holds its own lengths.
+        assert keyword.name in flags | {"lengths"}
     with pytest.raises(TypeError, match="unexpected keyword argument 'langauge'"):
         function("a", langauge="fr")
 
