@@ -18,7 +18,7 @@ class Settings:
     new_word_cost: float = 0.0
     sound_weight: float = 0.85
 
-    beam: float = 10.0
+    beam: float = 10.25
     node_beam: float = 9.0
     max_nodes: int = 16
 
@@ -34,7 +34,8 @@ class Settings:
     noisy_share: float = 0.08
 
     def limits(self, keeps_rivals: bool) -> Limits:
-        max_tokens = round(400 * 1.4 ** (self.beam - 11))
+        # Where errors are dense, it is this limit and not the beam that loses the best reading.
+        max_tokens = round(400 * max(1.4 ** (self.beam - 11), min(self.beam / 5, 2)))
         widths = (float(self.beam), max_tokens, float(self.node_beam), self.max_nodes)
         return Limits(float(self.lm_weight), *widths, keeps_rivals)
 

@@ -51,3 +51,12 @@ def test_a_retrained_tagger_keeps_the_rest_of_its_language(exported, tmp_path):
 def test_a_p2g_model_is_refused(exported):
     with pytest.raises(pnm_ray.PnmError, match="--direction g2p"):
         pnm_ray.label("il", language=exported["p2g"])
+
+
+def test_it_decodes_with_a_model_from_lm_build(exported, pnm, tmp_path):
+    (tmp_path / "corpus.txt").write_text("il chapitou\nlu chapitous\n", "utf-8")
+    assert (
+        pnm("lm", "build", tmp_path / "corpus.txt", tmp_path / "own.npz", "--language", exported["g2p"]).returncode == 0
+    )
+    phones = pnm_ray.label("il chapitou", language=exported["g2p"])
+    assert pnm_ray.decode(phones, language=exported["g2p"], lm=tmp_path / "own.npz") == "il chapitou"

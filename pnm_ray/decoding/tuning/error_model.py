@@ -11,7 +11,7 @@ from pnm_ray.search.articulation import BOUNDARY, NOTHING, articulation
 from pnm_ray.search.errors import PLACES, ErrorModel
 
 # Of each weight's prior, which is centred on the model that the fit starts from.
-_VARIANCE = 0.3
+_VARIANCE = 0.15
 _LIKELIEST_DROP = 0.5
 
 
