@@ -67,7 +67,7 @@ class Flashlight:
         search = flashlight.LexiconDecoder(options, self._trie, self._lm, SILENCE_ID, BLANK_ID, 0, [], False)
         texts = []
         for logits in rows:
-            frames = logits - logits.max(axis=1, keepdims=True)
+            frames = np.ascontiguousarray(logits - logits.max(axis=1, keepdims=True), np.float32)
             frames[:, BLANK_ID] -= blank_penalty
             best = max(search.decode(frames.ctypes.data, *frames.shape), key=lambda result: result.score)
             texts.append(" ".join(self._words[word] for word in best.words if word >= 0))
