@@ -9,12 +9,15 @@ import numpy as np
 import pytest
 import soxr
 
-from benchmarks.align_hmm_measures import babble, errors, read_rows, samples_of
+import pnm_ray
+from benchmarks.align_hmm_languages import german, unseen
+from benchmarks.align_hmm_measures import TEST, babble, errors, read_rows, samples_of, split_of
 from pnm_ray.alignment.hmm import encoder, model
 from pnm_ray.alignment.hmm.engine import HmmAligner
 from pnm_ray.alignment.hmm.features import mel_amplitudes
 from pnm_ray.errors import PnmError, RowError
 from pnm_ray.training.aligner.backgrounds import music
+from tests.hmm.conftest import EXAMPLE
 
 RATE = 16_000
 OTHER_TEXT = "Seven yellow lizards were quietly eating mushrooms under the kitchen window when my uncle came home."
@@ -181,4 +184,39 @@ def test_accuracy_on_timit(aligner, data_dir):
     words, phones = errors(rows, [aligner.align(row["text"], [samples_of(row)]) for row in rows])
     noisy, _ = errors(rows, [aligner.align(row["text"], [babble(voices, samples_of(row), 10, rng)]) for row in rows])
     assert len(words) == len(noisy) == sum(len(row["gold_words"]) for row in rows)
-    assert np.abs(words).mean() < 19.5 and np.abs(phones).mean() < 15.5 and np.abs(noisy).mean() < 30
+    assert np.abs(words).mean() < 17 and np.abs(phones).mean() < 12 and np.abs(noisy).mean() < 23
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("de", "Der alte Mann ging 25 Kilometer nach Hause."),
+        ("es", "El viejo puente costó mucho dinero."),
+        ("fr", "Les enfants ont 3 petits amis."),
+        ("it", "Il vecchio ponte costa molto."),
+        ("pt", "A ponte velha custou muito dinheiro."),
+        ("ru", "Старый мост стоит очень дорого."),
+        ("ko", "오래된 다리를 고치는 데 돈이 많이 들었습니다."),
+    ],
+)
+def test_every_word_of_synthetic_speech_is_timed_in_its_language(tmp_path, language, sentence):
+    if not shutil.which("espeak-ng"):
+        pytest.skip("espeak-ng is not installed")
+    subprocess.run(["espeak-ng", "-v", language, "-s", "150", "-w", tmp_path / "a.wav", sentence], check=True)
+    right, wrong = pnm_ray.align([tmp_path / "a.wav", EXAMPLE], [sentence] * 2, language=language)
+    assert [word["word"] for word in right["words"] if word["start"] is not None] == sentence.rstrip(".").split()
+    assert right["score"] > wrong["score"] and wrong["score"] < 0.1
+
+
+def test_unseen_speakers_of_other_languages(data_dir):
+    rows = read_rows(data_dir / "speech/common_voice.jsonl")
+    rows = [row for row in rows if split_of(row) == TEST and row["language"] not in ("en", "nl", "pl")]
+    paths, texts, languages = ([row[name] for row in rows] for name in ("path", "text", "language"))
+    found = pnm_ray.align(paths, texts, language=languages)
+    assert np.mean([word["start"] is None for row in found for word in row["words"]]) < 0.005
+    assert np.mean([row["score"] >= 0.5 for row in found]) > 0.85
+    assert all(len(word["word"]) < 30 for row in found for word in row["words"])
+
+
+def test_boundaries_in_german_and_in_unseen_languages(data_dir):
+    assert float(german(None)[1].split()[0]) < 24 and float(unseen(None)[1].split()[0]) < 25

@@ -82,10 +82,22 @@ def test_what_the_transcript_gets_wrong_is_not_learnt(tmp_path, alone, speech, t
 
 def test_adapting_fits_the_corpus_better(pnm, corpus, tmp_path, alone, speech, text):
     assert pnm("aligner", "train", corpus, tmp_path / "model", "--max-steps", 30, *SMALL).returncode == 0
-    assert HmmAligner(str(tmp_path / "model")).align(text, [speech]).score > alone.score
-    assert (tmp_path / "model/aligner.json").read_text() == (SHIPPED / "aligner.json").read_text()
+    history = json.loads((tmp_path / "model/_summary.json").read_text())["history"]
+    assert history[-1]["loss"] < history[0]["loss"]
+    assert HmmAligner(str(tmp_path / "model")).align(text, [speech]).score > 0.8
+    adapted, shipped = read_phones(tmp_path / "model"), read_phones(SHIPPED)
+    assert (adapted.offsets == shipped.offsets).all() and adapted.inventories["de"] == shipped.inventories["de"]
     refused = pnm("aligner", "train", corpus, tmp_path / "model", "--max-steps", 31, *SMALL)
     assert refused.returncode == 2 and "steps" in refused.stderr
+
+
+def test_a_language_that_the_model_never_heard_joins_its_inventories(corpus, tmp_path):
+    row = {"audio": "a.wav", "language": "Acehnese", "phonemes": "ð ə | o l d | ɓ ɹ ɪ dʒ"}
+    (corpus / "rows.jsonl").write_text(json.dumps(row))
+    task, recipe = AlignTask(phonemes_column="phonemes"), AlignerRecipe(steps=2, batch_seconds=4, data_workers=0)
+    train_aligner(str(corpus / "rows.jsonl"), str(tmp_path / "model"), recipe, task, RunOptions(gpus=0))
+    phones = read_phones(tmp_path / "model")
+    assert phones.inventories["ace"]["ɓ"] == 1 and "implosive" in phones.features
 
 
 def test_from_scratch_learns_and_resumes_to_the_same_model(corpus, tmp_path):

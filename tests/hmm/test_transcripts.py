@@ -145,3 +145,12 @@ def test_a_chapter_is_found_in_its_book(aligner, data_dir):
     timed = [word for word in found.words if word.start is not None]
     assert [word[:3] for word in timed] == [word[:3] for word in expected.words if word.start is not None]
     assert found.score == pytest.approx(expected.score, abs=0.02)
+
+
+def test_a_hesitation_lasts_as_long_as_its_sound(aligner, alone, speech, text):
+    vowel = next(phone for phone in alone.phones if phone.word == 11 and phone.phone == "AH")
+    grain, drone = cut(speech, vowel, vowel)[160:800] * np.hanning(640), np.zeros(RATE, np.float32)
+    for start in range(RATE // 5, RATE * 4 // 5, 160):
+        drone[start : start + len(grain)] += grain
+    uh = aligner.align(f"uh {text}", [drone, speech]).words[0]
+    assert uh[1:3] == pytest.approx((0.2, 0.83), abs=0.06)
