@@ -154,7 +154,7 @@ def find_band(costs: np.ndarray, graph: Graph) -> Band:
     extra = [np.arange(frames[gap], frames[gap + 1], _MARGIN_FRAMES) for gap in vast]
     filled = np.sort(np.concatenate([frames, *extra]))
     words = np.r_[0, np.interp(filled, frames, words).astype(np.int64), total]
-    now = np.arange(count)
+    now, words = np.arange(count, dtype=np.int32), words.astype(np.int32)
     behind = words[np.searchsorted(filled, now - _MARGIN_FRAMES, "left")]
-    ahead = words[np.searchsorted(filled, now + _MARGIN_FRAMES, "right") + 1]
+    ahead = words[1:][np.searchsorted(filled, now + _MARGIN_FRAMES, "right")]
     return Band(np.maximum(behind - _MARGIN_WORDS, 0), np.minimum(ahead + _MARGIN_WORDS, total))

@@ -16,6 +16,7 @@ _BREAKS = {SILENCE, "#", "SIL", "sil", "sp", "spn", "pau", "<sil>"}
 _IS_IDS_OR_TOKENS = re.compile(r"[\d\s,\[\]]+|\s*<\|.*", re.DOTALL)
 # A triphthong has three letters. A symbol with more is a word without spaces.
 _MOST_LETTERS = 3
+_MOST_SOUNDS = 250
 _WRITTEN = re.compile(r"[\w$€£¥](?:\S*[^\s.,;:!?\"»”)])?")
 _SOURCE = "given"
 
@@ -56,8 +57,8 @@ def given_transcript(phonemes: str, reading: Transcript) -> Transcript:
         raise RowError("no words: the row has no phones")
     symbols = list(dict.fromkeys(phone for word in words for phone in word))
     to_ipa = _from_arpabet if _is_arpabet(symbols) else str
-    for symbol in symbols:
-        sound_of(to_ipa(symbol))
+    if len({sound_of(to_ipa(symbol)) for symbol in symbols}) > _MOST_SOUNDS:
+        raise RowError(f"too many phones: no language has over {_MOST_SOUNDS}; put spaces between a word's phones")
     if len(reading.spoken) == len(words):
         names = [(said.word.word, said.owner) for said in reading.spoken]
     elif len(reading.written) == len(words):

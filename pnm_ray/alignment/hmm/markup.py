@@ -12,7 +12,7 @@ _STYLES = r"s|i|b|u|c|v|br|em|p|font|span|strong|ruby|rt|lang"
 _SILENCES = r"sil|sp|silence|pause|break|period|comma|questionmark|exclamationpoint"
 # These are neither said nor stand for a sound.
 _SILENT = (
-    rf"\A\ufeff?WEBVTT.*|(?:^[ \t]*\d+[ \t]*\r?\n)?[ \t]*{_CLOCK} *--> *{_CLOCK}(?: +[a-z]+:[\w%,.-]+)*"
+    rf"\A\ufeff?WEBVTT.*|(?:^[ \t]*\d+[ \t]*\r?\n)?{_CLOCK} *--> *{_CLOCK}(?: +[a-z]+:[\w%,.-]+)*"
     rf"|[\[(<{{]\|? *{_CLOCK}(?: *[-–] *{_CLOCK})? *\|?[\])>}}]|<\|[\w.]{{1,30}}\|>"
     rf"|(?i:</\w{{1,20}}>|<(?:{_STYLES})(?:[ ./][^<>\n]{{0,100}})?>|[<\[{{](?:{_SILENCES})[>\]}}])"
     r"|\{\\[^{}\n]{1,100}\}|>>+|[♪♫♬♩]+|&(?:gt|lt|nbsp);"
@@ -24,7 +24,7 @@ _SOUND = rf"{TAG}|<[^\W\d][\w -]{{0,30}}>|\{{[^\W\d][\w -]{{0,30}}\}}|\+\+\w+\+\
 _ASIDE = r"\[[^\[\]\n]{1,200}\]|\([^()\n]{1,200}\)|（[^（）\n]{1,100}）|【[^【】\n]{1,100}】|\*[^\W\d][^*\n]{0,60}\*"
 _LABEL = r"[^\W\d][\w.'’-]{0,24}(?: [\w.'’#-]{1,24}){0,2} ?[:：](?![\d/])"
 # A bare time stamp may be a time of day.
-_DOUBTFUL = rf"^[ \t]*{_CLOCK}(?=\s)|\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?:^|(?<=[.?!…\])>-] )|(?<=[。？！]))[ \t]*{_LABEL}"
+_DOUBTFUL = rf"^[ \t]*{_CLOCK}(?=\s)|\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?:^|(?<=[.?!…\])>-] )|(?<=[。？！]))[ \t]{{0,40}}{_LABEL}"
 _MARKUP = re.compile(
     rf"(?P<silent>{_SILENT})|(?P<sound>{_SOUND})|(?P<aside>{_ASIDE})|(?P<doubtful>{_DOUBTFUL})", re.MULTILINE
 )

@@ -11,6 +11,7 @@ from pnm_ray.alignment.hmm.states import FILLER, FIRST_PHONE, NAT, PAUSE, STATES
 from pnm_ray.alignment.hmm.viterbi import Band, BestPath, Penalties, best_path
 
 _PENALTIES = Penalties()
+_REFINED_AT_ONCE = 30_000
 _FRAMES_PER_PHONE = (2, 20)
 # In frames, but for `_WARY`, which multiplies the penalties of a gap and a skip.
 _MUCH_FILLER, _LEEWAY, _DETOUR, _WARY = 200, 40, 1500, 4
@@ -78,16 +79,16 @@ def _swallowed_words(skipped: np.ndarray, phone_counts: np.ndarray) -> np.ndarra
 
 def _wider_at_skips(band: Band, visits: Visits) -> Band:
     """Words may have been skipped because false anchors, as a repeated sentence gives, led the band astray."""
-    skips = np.append(visits.frames[1:-1][np.diff(visits.words) > 1], np.iinfo(np.int64).max)
-    now = np.arange(len(band.first))
-    near = skips[np.searchsorted(skips, now - _DETOUR)] <= now + _DETOUR
-    first, last = band.first.take(now - near * _DETOUR, mode="clip"), band.last.take(now + near * _DETOUR, mode="clip")
+    skips = np.append(visits.frames[1:-1][np.diff(visits.words) > _MANY_SKIPPED], np.iinfo(np.int64).max)
+    now = np.arange(len(band.first), dtype=np.int32)
+    detours = (skips[np.searchsorted(skips, now - _DETOUR)] <= now + _DETOUR) * np.int32(_DETOUR)
+    first, last = band.first.take(now - detours, mode="clip"), band.last.take(now + detours, mode="clip")
     return Band(np.minimum.accumulate(first[::-1])[::-1].copy(), np.maximum.accumulate(last))
 
 
 def _around(visits: Visits, words: int) -> Band:
-    at = np.repeat(visits.words, np.diff(visits.frames))
-    padded = np.concatenate([np.zeros(_LEEWAY, np.int64), at, np.full(_LEEWAY, words)])
+    at = np.repeat(visits.words.astype(np.int32), np.diff(visits.frames))
+    padded = np.pad(at, _LEEWAY, constant_values=(0, words))
     # A word's own junction is the one before it; it ends at the next.
     after = np.repeat(visits.spoken(), np.diff(visits.frames))
     last = np.maximum.accumulate(padded + np.pad(after, _LEEWAY))
@@ -112,7 +113,8 @@ def search(costs: np.ndarray, graph: Graph, penalties: Penalties = _PENALTIES) -
         wary = penalties._replace(
             filler=_WARY * penalties.filler, skip=_WARY * penalties.skip, skipped_phone=_UNSAID_PHONE
         )
-        visits = _visits(graph, best_path(costs, graph, _wider_at_skips(band, visits), wary))
+        band = _wider_at_skips(band, visits)
+        visits = _visits(graph, best_path(costs, graph, band, wary))
         band, phone_costs[_skipped(graph, visits)] = _around(visits, graph.words), _UNSAID_PHONE
         visits = _visits(graph, best_path(costs, graph, band, penalties, phone_costs))
     if (skipped := _skipped(graph, visits)).any():
@@ -132,5 +134,12 @@ def search_all(costs: np.ndarray, graph: Graph, penalties: Penalties) -> Visits:
 
 
 def edges_of(costs: np.ndarray, visits: Visits) -> np.ndarray:
-    """`visits.frames`, refined to fractions of a frame."""
-    return refine(costs, visits.classes, visits.frames[:-1])
+    """`visits.frames`, refined to fractions of a frame. Hours are taken in parts, to keep memory small."""
+    edges = visits.frames.astype(float)
+    for first in range(0, len(visits.classes), _REFINED_AT_ONCE):
+        frames = visits.frames[first : first + _REFINED_AT_ONCE + 1]
+        classes = visits.classes[first : first + _REFINED_AT_ONCE]
+        edges[first : first + len(frames)] = frames[0] + refine(
+            costs[frames[0] : frames[-1]], classes, frames[:-1] - frames[0]
+        )
+    return edges

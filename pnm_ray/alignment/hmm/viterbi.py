@@ -10,7 +10,7 @@ from pnm_ray.alignment.hmm.states import NAT
 from pnm_ray.kernels import compiled
 
 NEVER = 1 << 40
-_MAX_CELLS = 48 << 20
+_MAX_CELLS = 24 << 20
 # A state that has lasted this many frames pays more for each further one than the filler does.
 _LONGEST_STATE, _OVERSTAY = 40, 4 * NAT
 # A junction's byte in the trellis holds the chain that reached it, and these two flags.
@@ -37,7 +37,7 @@ class Band(NamedTuple):
 
     @classmethod
     def whole(cls, frames: int, words: int) -> "Band":
-        return cls(np.zeros(frames, np.int64), np.full(frames, words))
+        return cls(np.zeros(frames, np.int32), np.full(frames, words, np.int32))
 
 
 @compiled(nogil=True)
@@ -140,7 +140,7 @@ def best_path(
         starting.append([scores.copy() for scores in scores_of(part)])
         advance(part)
     advance(parts[-1])
-    path, place, cost = np.empty(frames, np.int64), (junctions - 1, 0, -1), int(reached[-1])
+    path, place, cost = np.empty(frames, np.int32), (junctions - 1, 0, -1), int(reached[-1])
     for part in reversed(parts):
         if part is not parts[-1]:
             for scores, saved in zip(scores_of(part), starting.pop(), strict=True):
