@@ -18,7 +18,8 @@ MAX_CROSSTALK = 0.05
 
 
 def german(model: str | None) -> tuple[str, str]:
-    rows, aligner = read_rows(data_dir() / "speech/emodb.jsonl"), HmmAligner(model, language=registry.find("de"))
+    rows = [row for row in read_rows(data_dir() / "speech/emodb.jsonl") if "gold_words" in row]
+    aligner = HmmAligner(model, language=registry.find("de"))
     found = [aligner.align(row["text"], [samples_of(row)]).words for row in rows]
     spans = [[(word.word.lower(), word.start, word.end) for word in words] for words in found]
     errors = np.concatenate([offsets(row["gold_words"], ours) for row, ours in zip(rows, spans, strict=True)])

@@ -54,9 +54,10 @@ def test_reported_transcripts(aligner, alone, speech, data_dir):
         assert found.score == pytest.approx(alone.score, abs=0.1), row["id"]
 
 
-def test_a_tag_covers_the_word_that_it_stands_for(aligner, alone, speech, text):
-    found = aligner.align(text.replace("$43,000", "<unk>"), [speech])
-    assert (found.words[4].word, found.words[4].spoken) == ("<unk>", "") and 4 not in {p.word for p in found.phones}
+@pytest.mark.parametrize("tag", ["<unk>", "[inaudible 00:02]", "四万三千"])
+def test_a_tag_or_an_unread_word_covers_the_speech_in_its_place(aligner, alone, speech, text, tag):
+    found = aligner.align(text.replace("$43,000", tag), [speech])
+    assert (found.words[4].word, found.words[4].spoken) == (tag, "") and 4 not in {p.word for p in found.phones}
     np.testing.assert_allclose(spans(found.words), spans(alone.words), atol=0.12)
     assert {gap.kind for gap in found.gaps} == {"pause"}
 

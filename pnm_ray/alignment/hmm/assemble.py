@@ -63,9 +63,10 @@ def assemble(
     spans = zip(starts, ends, strict=True) if transcript.exact else [(word.start, word.end) for word in timed]
     gaps = find_gaps(kinds, list(spans), duration)
     places = {owner: place for place, owner in enumerate(by_owner)}
-    if transcript.sounds:
-        tags, gaps = cover_sounds(transcript, words, gaps)
-        words = sorted(words + tags, key=lambda word: word.text_start or 0)
+    if transcript.sounds or not all(word.spoken for word in words):
+        covering, gaps = cover_sounds(transcript, words, gaps)
+        by_place = {word.text_start or 0: word for word in words + covering}
+        words = [by_place[place] for place in sorted(by_place)]
         by_start = {word.text_start: place for place, word in enumerate(words)}
         places = {owner: by_start[word.text_start] for owner, word in by_owner.items()}
     names = {symbol: name(symbol) for symbol in set(symbols)}

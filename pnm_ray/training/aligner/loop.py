@@ -35,7 +35,7 @@ _WARM_UP_STEPS, _REPORT_STEPS, _MAX_DATA_WORKERS = 20, 25, 8
 def starting_learner(recipe: AlignerRecipe, model: Path | None, corpus: TrainingCorpus) -> PhoneLearner:
     """A model of version 1 has another kind of network: it teaches the shipped one instead."""
     torch.manual_seed(recipe.seed)
-    if recipe.from_scratch or not model or (isinstance(read_phones(SHIPPED), ArpabetModel) and model.samefile(SHIPPED)):
+    if recipe.from_scratch or not model:
         network = AcousticNetwork(recipe.width)
         phones = PhoneModel([], np.zeros(0), {}, np.zeros((len(SIDES), len(SIDES))))
     else:
