@@ -30,7 +30,7 @@ from pnm_ray.training.aligner.perceptron import fit_perceptron
 
 STEPS, BATCH = 2500, 512
 # The share of right transcripts that are to score 0.5 or more.
-PASSING = 0.97
+PASSING = 0.985
 RIGHT, WRONG, UNTAUGHT = 1.0, 0.0, -1.0
 
 

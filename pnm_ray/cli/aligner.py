@@ -30,6 +30,7 @@ def train(
     output: Annotated[str, typer.Argument(metavar="OUTPUT", help="A folder, local or s3://, for `pnm align --model`.")],
     recipe: Annotated[str | None, typer.Option(help="A YAML file, or aligner-scratch for a new network.")] = None,
     model: Annotated[str | None, typer.Option(help="The model to adapt. By default the shipped one.")] = None,
+    teacher: Annotated[str | None, typer.Option(help="Another model, to align the first round.")] = None,
     max_steps: Annotated[int | None, typer.Option(help="In place of the recipe's steps.")] = None,
     settings: Annotated[list[str] | None, typer.Option("--set", help="KEY=VALUE, such as augment.babble=0.")] = None,
     language: Annotated[str, flag_of(AlignOptions, "language")] = DEFAULT_LANGUAGE,
@@ -87,6 +88,7 @@ def train(
             lambda now: show(now["step"], chosen.steps, f"loss {now['loss']:.3f}"),
             noise,
             rooms,
+            teacher,
         )
     last = summary["history"][-1]
     say(f"{last['step']:,} steps: loss {last['loss']:.3f}; transcripts fit {last['labelled_share']:.0%} of the audio")

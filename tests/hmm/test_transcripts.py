@@ -150,7 +150,7 @@ def test_a_chapter_is_found_in_its_book(aligner, data_dir):
 
 def test_a_hesitation_lasts_as_long_as_its_sound(aligner, alone, speech, text):
     vowel = next(phone for phone in alone.phones if phone.word == 11 and phone.phone == "AH")
-    grain, drone = cut(speech, vowel, vowel)[160:800] * np.hanning(640), np.zeros(RATE, np.float32)
+    grain, drone = cut(speech, vowel, vowel)[80:560] * np.hanning(480), np.zeros(RATE, np.float32)
     for start in range(RATE // 5, RATE * 4 // 5, 160):
         drone[start : start + len(grain)] += grain
     uh = aligner.align(f"uh {text}", [drone, speech]).words[0]

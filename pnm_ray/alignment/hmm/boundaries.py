@@ -5,7 +5,7 @@ It is closer to the truth than the best path's own boundaries, and lets a phone 
 
 import numpy as np
 
-from pnm_ray.alignment.hmm.states import NAT
+from pnm_ray.alignment.hmm.states import NAT, PAUSE
 from pnm_ray.kernels import compiled
 
 _REACH_FRAMES = 10
@@ -15,7 +15,7 @@ _JUMP_WEIGHT = 0.05
 
 
 @compiled(nogil=True, fastmath=True)
-def _frames_before(costs, classes, first, last, likelihoods, jump, forward, current, following, before):  # type: ignore[no-untyped-def]
+def _frames_before(costs, classes, first, last, likelihoods, favours, jump, forward, current, following, before):  # type: ignore[no-untyped-def]
     """Add to `before` each state's expected count of the frames in its band that come before it.
 
     `current` and `following` are zeros, with two cells of padding at each end.
@@ -26,7 +26,7 @@ def _frames_before(costs, classes, first, last, likelihoods, jump, forward, curr
         total = 0.0
         for state in range(last[frame], first[frame] - 1, -1):
             arriving = current[state + 2] + current[state + 1] + jump * current[state]
-            current[state + 2] = arriving * likelihoods[costs[frame, classes[state]]]
+            current[state + 2] = arriving * likelihoods[costs[frame, classes[state]]] * favours[state]
             total += current[state + 2]
         current[first[frame]] = current[first[frame] + 1] = 0.0
         for state in range(first[frame], last[frame] + 1):
@@ -40,7 +40,7 @@ def _frames_before(costs, classes, first, last, likelihoods, jump, forward, curr
         for state in range(first[frame], last[frame] + 1):
             leaving = following[state] + following[state + 1] + jump * following[state + 2]
             current[state] = leaving * forward[cell + state - first[frame]]
-            following[state] = leaving * likelihoods[costs[frame, classes[state]]]
+            following[state] = leaving * likelihoods[costs[frame, classes[state]]] * favours[state]
             total += current[state]
             scale += following[state]
         following[last[frame] + 1] = following[last[frame] + 2] = 0.0
@@ -52,8 +52,11 @@ def _frames_before(costs, classes, first, last, likelihoods, jump, forward, curr
             earlier += current[state] / total
 
 
-def refine(costs: np.ndarray, classes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Given the classes that a path visits and their first frames, where each begins and the last one ends."""
+def refine(costs: np.ndarray, classes: np.ndarray, starts: np.ndarray, pause_handicap: float = 0.0) -> np.ndarray:
+    """Given the classes that a path visits and their first frames, where each begins and the last one ends.
+
+    The `pause_handicap` of the costs helps to find faint words, but would widen every word, so it is taken back.
+    """
     count, states = len(costs), len(classes)
     visiting = np.repeat(np.arange(states), np.diff(starts, append=count))
     now = np.arange(count)
@@ -61,6 +64,7 @@ def refine(costs: np.ndarray, classes: np.ndarray, starts: np.ndarray) -> np.nda
     # Until a state enters the band, every frame comes before it.
     before = np.searchsorted(last, np.arange(states + 1)).astype(np.float64)
     likelihoods = np.exp(np.arange(256) * (-_FRAME_WEIGHT / NAT))
+    favours = np.where(classes == PAUSE, np.exp(pause_handicap * _FRAME_WEIGHT), 1.0)
     scratch = np.empty((last - first + 1).sum()), np.zeros(states + 4), np.zeros(states + 4)
-    _frames_before(costs, classes, first, last, likelihoods, _JUMP_WEIGHT, *scratch, before)
+    _frames_before(costs, classes, first, last, likelihoods, favours, _JUMP_WEIGHT, *scratch, before)
     return before

@@ -80,10 +80,10 @@ class AcousticModel:
         sides = np.array([*map(self._sides, sounds), (-1, -1)])
         return SoundSet(sounds, np.concatenate(vectors), Offsets(self.phones.offsets, sides))
 
-    def costs(self, amplitudes: np.ndarray, sounds: SoundSet) -> np.ndarray:
+    def costs(self, amplitudes: np.ndarray, sounds: SoundSet, handicapped: bool = True) -> np.ndarray:
         costs = np.empty((len(amplitudes), len(sounds.vectors) + 1), np.uint8)
         for frames, vectors in self._encoder(amplitudes):
             logits = vectors @ sounds.vectors.T
-            logits[:, 0] -= self.phones.pause_handicap
+            logits[:, 0] -= self.phones.pause_handicap * handicapped
             costs[frames] = to_costs(logits)
         return costs

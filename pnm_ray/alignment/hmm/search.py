@@ -133,13 +133,13 @@ def search_all(costs: np.ndarray, graph: Graph, penalties: Penalties) -> Visits:
     return _visits(graph, best_path(costs, graph, find_band(costs, graph), penalties))
 
 
-def edges_of(costs: np.ndarray, visits: Visits) -> np.ndarray:
+def edges_of(costs: np.ndarray, visits: Visits, pause_handicap: float = 0.0) -> np.ndarray:
     """`visits.frames`, refined to fractions of a frame. Hours are taken in parts, to keep memory small."""
     edges = visits.frames.astype(float)
     for first in range(0, len(visits.classes), _REFINED_AT_ONCE):
         frames = visits.frames[first : first + _REFINED_AT_ONCE + 1]
         classes = visits.classes[first : first + _REFINED_AT_ONCE]
         edges[first : first + len(frames)] = frames[0] + refine(
-            costs[frames[0] : frames[-1]], classes, frames[:-1] - frames[0]
+            costs[frames[0] : frames[-1]], classes, frames[:-1] - frames[0], pause_handicap
         )
     return edges

@@ -6,6 +6,7 @@ import numpy as np
 
 from pnm_ray.alignment.hmm.features import FRAME_RATE
 from pnm_ray.alignment.hmm.offsets import Offsets
+from pnm_ray.alignment.hmm.phone_model import PhoneModel
 from pnm_ray.alignment.hmm.search import Visits, edges_of
 from pnm_ray.alignment.hmm.sharpen import STOPS, sharpened
 from pnm_ray.alignment.hmm.states import PAUSE, phone_of
@@ -34,7 +35,8 @@ class Timeline(NamedTuple):
 
 
 def rough_timeline(visits: Visits, recording: Recording) -> Timeline:
-    edges, begins = recording.offsets.moved(edges_of(recording.costs, visits), visits), visits.segment_starts()
+    edges = edges_of(recording.costs, visits, PhoneModel.pause_handicap * recording.is_sharpened)
+    edges, begins = recording.offsets.moved(edges, visits), visits.segment_starts()
     classes = visits.classes[begins[:-1]]
     return Timeline(edges[begins], classes, recording.offsets.sides[phone_of(classes)])
 

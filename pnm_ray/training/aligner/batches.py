@@ -44,7 +44,9 @@ class ModelTeacher:
     def label(self, corpus: TrainingCorpus, clip: int, sounds: list[str]) -> Labels:
         amplitudes = mel_amplitudes(corpus.blocks(clip))[0]
         sound_set = self._model.exactly(corpus.language_of[clip], sounds)
-        costs, offsets = self._model.costs(amplitudes, sound_set), sound_set.offsets if self.with_offsets else None
+        # With the pause's handicap, words would grow wider with every round.
+        costs = self._model.costs(amplitudes, sound_set, handicapped=False)
+        offsets = sound_set.offsets if self.with_offsets else None
         return label_clip(normalise(amplitudes), costs, corpus.graph(clip, sounds), _PENALTIES, offsets)
 
 

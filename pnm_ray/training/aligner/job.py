@@ -43,6 +43,7 @@ def train_aligner(
     on_report: OnReport = lambda _: None,
     noise: str | None = None,
     rooms: str | None = None,
+    teacher: str | None = None,
 ) -> dict[str, Any]:
     """Gives the summary. `task` says how to read `source`, and names the lexicon and the model to adapt."""
     require_extra("torch", "torch", "onnx")
@@ -60,12 +61,13 @@ def train_aligner(
         if tally.rows == tally.failures.total():
             raise PnmError(f"{source} has no row to train on" + "".join(f"; {error}" for error in tally.examples[:1]))
         files = {} if recipe.from_scratch and not task.model else {"model": task.model or SHIPPED}
+        files |= {"teacher": teacher} if teacher else {}
         digest, reads = _data_digest(folder, output), [source, task.lexicon, task.language_folder, noise, rooms]
         with open_training(output, _JOB, recipe, files, options, digest, reads) as run:
             if run.summary is not None:
                 return run.summary
-            if files:
-                AcousticModel.load(run.files["model"])
+            for model in run.files.values():
+                AcousticModel.load(model)
             trained, corpus = run.fit(train_loop, recipe, on_report, {"corpus": folder}), TrainingCorpus(folder)
             learner = starting_learner(recipe, run.files.get("model"), corpus)
             assign(dict(learner.named_parameters()), Checkpoint.read(trained.checkpoint).tensors[AVERAGE])

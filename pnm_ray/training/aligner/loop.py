@@ -54,7 +54,7 @@ def starting_learner(recipe: AlignerRecipe, model: Path | None, corpus: Training
 def _first_teacher(recipe: AlignerRecipe, context: TrainContext) -> ModelTeacher | None:
     if context.checkpoint and _is_version_1(context.checkpoint):
         return ModelTeacher((context.checkpoint / NETWORK_FILE).read_bytes(), ArpabetModel.without_offsets())
-    if model := context.files.get("model"):
+    if model := context.files.get("teacher") or context.files.get("model"):
         phones = read_phones(model)
         is_other = recipe.from_scratch or isinstance(phones, ArpabetModel)
         return ModelTeacher((model / NETWORK_FILE).read_bytes(), phones, with_offsets=is_other)
