@@ -18,7 +18,8 @@ _LOWEST_SCORE = 0.0001
 # A passage that is longer than a sentence is allowed more doubt.
 _SENTENCE_WORDS, _PASSAGE_WORDS = 10, 30
 _CONTEXT_WORDS = 20
-_SECONDS_PER_WORD = 0.35
+# This much speech that the transcript lacks counts as one wrong word. Less may be a stumble.
+_SECONDS_PER_WORD = 0.6
 # Text that was not said, before and after what was, is the rest of a book if it has this many words.
 _BOOK_WORDS = 100
 _PHONE_MEASURES = 8

@@ -24,7 +24,10 @@ _SOUND = rf"{TAG}|<[^\W\d][\w -]{{0,30}}>|\{{[^\W\d][\w -]{{0,30}}\}}|\+\+\w+\+\
 _ASIDE = r"\[[^\[\]\n]{1,200}\]|\([^()\n]{1,200}\)|（[^（）\n]{1,100}）|【[^【】\n]{1,100}】|\*[^\W\d][^*\n]{0,60}\*"
 _LABEL = r"[^\W\d][\w.'’-]{0,24}(?: [\w.'’#-]{1,24}){0,2} ?[:：](?![\d/])"
 # A bare time stamp may be a time of day.
-_DOUBTFUL = rf"^[ \t]*{_CLOCK}(?=\s)|\d\d?:\d\d:\d\d(?:[.,]\d+)?|(?:^|(?<=[.?!…\])>-] )|(?<=[。？！]))[ \t]{{0,40}}{_LABEL}"
+_DOUBTFUL = (
+    rf"^[ \t]*{_CLOCK}(?=\s)|\d\d?:\d\d:\d\d(?:[.,]\d+)?"
+    rf"|(?:^|(?<=[.?!…\])>-] )|(?<=[。？！]))[ \t]{{0,40}}{_LABEL}"
+)
 _MARKUP = re.compile(
     rf"(?P<silent>{_SILENT})|(?P<sound>{_SOUND})|(?P<aside>{_ASIDE})|(?P<doubtful>{_DOUBTFUL})", re.MULTILINE
 )
