@@ -111,9 +111,9 @@ class Normaliser:
             return found, kept
         spans = pieces.spans()
         pieces.spans = lambda: spans
-        # Single items are read from these far faster than from arrays.
-        starts, ends = (memoryview(np.ascontiguousarray(column)) for column in spans.T)
-        is_kept = memoryview(kept)
+        # Single items are read from buffers far faster than from arrays.
+        starts, ends = (np.ascontiguousarray(column).data for column in spans.T)
+        is_kept = kept.data
         tokens = pieces.vocabulary.keys
         rows = np.unique(pieces.rows[positions])
         texts = iter(pieces.texts.take(int_array(rows)).to_pylist())

@@ -97,10 +97,7 @@ class SpanishGrammar(Grammar):
         return [
             (rf"{clock} ?(?P<half>[apAP])(?:\. ?[mM]\b\.?|[mM]\b)", self._twelve_hours),
             (rf"(?=\d\d?\.\d\d ){clock} (?P<half>)h{self.word_end}", self._twelve_hours),
-            (
-                r"(\d\d?) ?h (\d\d?) ?min (\d\d?) ?s(?:eg)?\b",
-                lambda m: Expansion(*m.span(), self.time(*map(int, m.groups()), m)),
-            ),
+            (r"(\d\d?) ?h (\d\d?) ?min (\d\d?) ?s(?:eg)?\b", self._spelt_time),
         ]
 
     def gender_of(self, word: str) -> str:
@@ -161,3 +158,7 @@ class SpanishGrammar(Grammar):
         elif half == "p":
             words += " del mediodía" if hours == 12 else " de la tarde" if hours % 12 < 9 else " de la noche"
         return Expansion(*match.span(), words, closed=True)
+
+    def _spelt_time(self, match: Match) -> Expansion:
+        hours, minutes, seconds = map(int, match.groups())
+        return Expansion(*match.span(), self.time(hours, minutes, seconds, match))
