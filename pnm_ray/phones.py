@@ -29,6 +29,8 @@ UNSTRESSED = {phone: phone for phone in ARPABET} | {vowel + mark: vowel for vowe
 LIAISON_PHONES = {"z": "z", "t": "t", "n": "n", "r": "ʁ", "p": "p"}
 NO_LIAISON = "none"
 
+_WORDS_AT_ONCE = 2048
+
 SILENCE = "|"
 BLANK_ID = 0
 SILENCE_ID = 40
@@ -131,7 +133,9 @@ class Notation:
 
     def ended_runs(self, words: Sequence[str]) -> str:
         """The `run` of each word, followed by a NUL. A word is its phones with spaces between them."""
-        return self.symbols(" \0 ".join([*words, ""]).split())
+        # In blocks, since each phone is an object for a moment.
+        blocks = (words[start : start + _WORDS_AT_ONCE] for start in range(0, len(words), _WORDS_AT_ONCE))
+        return "".join([self.symbols(" \0 ".join([*block, ""]).split()) for block in blocks])
 
     def run(self, words: Iterable[Iterable[str]]) -> str:
         """Words in a form that can be concatenated: each symbol has its glue, and each word its end."""

@@ -27,6 +27,20 @@ MAX_CACHED_BYTES = 240 << 20
 _MANY_OBJECTS = 10_000
 
 
+class _Promoter:
+    """Moves new objects to the collector's oldest generation without a search."""
+
+    # Thawing would undo the program's own `gc.freeze`. Counting what it froze is slow, so that is done once.
+    _host_has_frozen = False
+
+    @classmethod
+    def promote(cls) -> None:
+        cls._host_has_frozen = cls._host_has_frozen or gc.get_freeze_count() > 0
+        if not cls._host_has_frozen:
+            gc.freeze()
+            gc.unfreeze()
+
+
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Learning makes many lasting tuples and no cycles. Searching them for garbage took a sixth of a cold run."""
@@ -35,10 +49,8 @@ def _collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
-            # This moves them to the oldest generation without a search.
-            gc.freeze()
-            gc.unfreeze()
+        if gc.get_count()[0] > _MANY_OBJECTS:
+            _Promoter.promote()
         if enabled:
             gc.enable()
 

@@ -24,8 +24,9 @@ LEXICON, DICTIONARY, HOMOGRAPH, LETTER, MODEL = "lexicon", "dictionary", "homogr
 PUNCTUATION = "punctuation"
 
 _SKIPS, _FAILS, _GUESSES = 1, 2, 4
-# The measured cost of a reading with a word of its own, and of each reference to a word.
-_READING_BYTES, _WORD_BYTES = 350, 16
+# A reading of one word takes some 370 bytes. Further words are overcharged: a long number seldom comes again, and its
+# shard's output needs the room.
+_READING_BYTES, _WORD_BYTES = 290, 80
 
 
 class Word(NamedTuple):
