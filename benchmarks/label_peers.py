@@ -42,7 +42,6 @@ def dict_loop() -> Labeller:
 PEERS = {
     "card": partial(card, False),
     "cached": partial(card, True),
-    "espeak": partial(espeak, "en-us"),
     "espeak-fr": partial(espeak, "fr-fr"),
     "loop": dict_loop,
 }

@@ -31,7 +31,8 @@ def test_what_is_learnt_from_distinct_tokens_is_bounded_and_freed(monkeypatch, l
         assert first_readings() is None
     finally:
         gc.enable()
-    assert labeller.cached_bytes() < 500_000
+    # The bound is checked between slices, so the last one may pass it.
+    assert labeller.cached_bytes() < 2 * bulk.MAX_CACHED_BYTES
     assert found["phonemes"].to_pylist() == expected
 
 
