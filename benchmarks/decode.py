@@ -95,6 +95,7 @@ def main() -> None:
         print_table(["with the model", *header], accuracy(options.half, NOISY[:2], rescore=options.rescore))
         return
     print_table(["default", *header], accuracy(options.half, ("true", *NOISY)))
+    print_table(["--correct always", *header], accuracy(options.half, NOISY[:2], correct="always"))
     print_table(["confidences", "calibration error", "AUC"], confidences(options.half))
     print_table(["Stream", "frames", "median ms", "99th percentile", "most", "as offline"], streaming(options.half))
     with tempfile.TemporaryDirectory() as folder:

@@ -27,8 +27,10 @@ def test_repeats_collapse_before_blanks_are_dropped():
 
 
 def test_a_close_second_choice_is_used():
-    said, heard = "AY | L AH V | M AY | D AO G |", "AY | L AH V | M AY | D AO NG |"
-    assert pnm_ray.decode(simulate(heard, np.random.default_rng(1), said)) == "i love my dog"
+    logits = 10 * np.eye(41)[pnm_ray.label("i love my dong", rules="b2t", format="ids")]
+    assert pnm_ray.decode(logits) == "i love my dong"
+    logits[-2, PHONE_IDS["G"]] = 8
+    assert pnm_ray.decode(logits) == "i love my dog"
 
 
 def test_the_class_order_is_judged_for_the_whole_job_unless_it_is_given(trials, pnm, tmp_path):
