@@ -6,7 +6,7 @@ import pytest
 
 import pnm_ray
 from pnm_ray.phones import PHONE_IDS
-from tests.decode.logits import TEXTS, simulate
+from tests.decode.logits import TEXTS
 
 
 def sil_first(logits):
