@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -35,7 +36,7 @@ def word_error(hypotheses: list[str], references: list[str]) -> str:
     return "{:.1%} ({:.1%} to {:.1%})".format(score["rate"], *score["interval"])
 
 
-def accuracy(half: str, columns: tuple[str, ...], **options: str) -> Iterator[tuple[object, ...]]:
+def accuracy(half: str, columns: tuple[str, ...], **options: Any) -> Iterator[tuple[object, ...]]:
     """A name such as `transformer+gru` stands for those decoders together."""
     rows = trials(half)
     texts = [row["text"] for row in rows]

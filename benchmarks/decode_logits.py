@@ -76,7 +76,8 @@ class Flashlight:
     def tuned(self, logits: list[np.ndarray], texts: list[str]) -> tuple[float, ...]:
         """Weights that no step of one or two, in any one of them, improves."""
         error = cache(lambda weights: word_error(self.decode(BEAMS[1], weights, logits), texts))
-        best, last = START, None
+        best: tuple[float, ...] = START
+        last = None
         while best != last:
             last = best
             for at in range(len(STEPS)):
@@ -99,8 +100,8 @@ def compare(peer: Flashlight, name: str, folder: Path) -> Iterator[tuple[object,
     print(f"model_{name}: flashlight's weights are {weights}; pnm tune took {seconds:.0f} CPU-seconds")
     systems: dict[str, Decode] = {
         "pnm decode": pnm_ray.decode,
-        "pnm decode --profile": partial(pnm_ray.decode, profile=profile),
-        "pnm decode --profile --beam 9": partial(pnm_ray.decode, profile=profile, beam=9),
+        "pnm decode --profile": partial(pnm_ray.decode, profile=str(profile)),
+        "pnm decode --profile --beam 9": partial(pnm_ray.decode, profile=str(profile), beam=9),
     }
     systems |= {f"flashlight, beam {beam[0]}": partial(peer.decode, beam, weights) for beam in BEAMS}
     logits, rows = clips(name, "report")

@@ -29,7 +29,7 @@ class DecodeStage(Stage):
         return {
             "words outside the lexicon": self._decoder.take_new_words(),
             "rows read in a judged class order": orders,
-        }  # type: ignore[dict-item]
+        }
 
     def __call__(self, table: pa.Table) -> pa.Table:
         self._rows += len(table)

@@ -78,7 +78,7 @@ class Decoding:
     @cached_property
     def labeller(self) -> Labeller:
         self.language.check_installed()
-        return self.language.labeller(LabelOptions(words=True, rules=self.language.rule_sets[0]))
+        return self.language.labeller(LabelOptions(words=True))
 
     def sentences(self, lines: Sequence[str], said: Said | None = None) -> Iterator[list[str]]:
         """The words that are said, with capitals if they are known. It may count their pronunciations in `said`."""

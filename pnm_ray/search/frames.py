@@ -14,7 +14,7 @@ from pnm_ray.kernels import compiled
 # A slot's frames. `spread` is how far the logits have lain below their highest so far, and `doubt` sums the chances
 # of the runners-up.
 SLOT = np.dtype([("start", "i4"), ("end", "i4"), ("spread", "f4"), ("doubt", "f4")])
-_FARTHEST = np.float32(80)
+_FARTHEST = 80.0
 # At the usual temperature, a typical class lies this many nats below a frame's likeliest.
 _USUAL_SPREAD, _HOTTEST = 11.0, 4.0
 # The rows of the state: the open run's costs for each class so far, and its last frame.

@@ -101,5 +101,5 @@ def _find(tree: dict[str, Any], key: str) -> tuple[Any, Any]:
     for name in key.split("/"):
         if not isinstance(item, list) and name not in item:
             raise ValueError(f"it has no array {key!r}")
-        group, item = item, item[int(name) if isinstance(item, list) else name]
+        group, item = item, item[int(name)] if isinstance(item, list) else item[name]
     return group, item

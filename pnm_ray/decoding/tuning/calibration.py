@@ -1,5 +1,6 @@
 """Fitting the confidences, and measuring them."""
 
+import bisect
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,7 +29,7 @@ def right_words(words: Sequence[str], reference: list[str], decoding: Decoding) 
     }
     starts = sorted(set(owners)) or [0]
     return np.array(
-        [starts[max(np.searchsorted(starts, at, "right") - 1, 0)] not in wrong for at in range(len(words))], bool
+        [starts[max(bisect.bisect_right(starts, at) - 1, 0)] not in wrong for at in range(len(words))], bool
     )
 
 
@@ -55,5 +56,5 @@ def area_under_curve(confidences: np.ndarray, right: np.ndarray) -> float | None
     if right.all() or not right.any():
         return None
     wrong = np.sort(confidences[~right])
-    below = sum(np.searchsorted(wrong, confidences[right], side).mean() for side in ("left", "right"))  # type: ignore[call-overload]
+    below = sum(np.searchsorted(wrong, confidences[right], side).mean() for side in ("left", "right"))
     return float(below / 2 / len(wrong))

@@ -72,7 +72,8 @@ def read_validation(
         )
     elif theirs:
         pairs = pairing.pair_in_order(own_rows([]), theirs.rows(name))
-    kept, left_out = [], Counter[str]()
+    kept: list[tuple[list[Heard], str]] = []
+    left_out: Counter[str] = Counter()
     for heard, reference in pairs:
         if heard.value is None:
             continue
