@@ -138,7 +138,7 @@ def test_each_row_is_decoded_in_its_own_language():
     table = pnm_ray.decode(pa.table(rows), words=True).to_pydict()
     assert table["decoded"] == ["hello", "les enfants", None]
     assert [word["pos"] for row in table["decoded_words"][:2] for word in row] == [None, "ART:def", "NOM"]
-    assert "Number=Plur" in table["decoded_words"][1][1]["morph"]
+    assert "Number=Plur" in table["decoded_words"][1][0]["morph"]
     assert table["error"][2].startswith("unsupported language")
 
 
