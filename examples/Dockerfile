@@ -1,5 +1,5 @@
-# From the checkout: docker build -f examples/Dockerfile -t pnm-ray:0.1.0 .
-# For CPU nodes, add --build-arg DEVICE=cpu and tag it pnm-ray:0.1.0-cpu.
+# From the checkout: docker build -f examples/Dockerfile -t pnm-ray:0.2.0 .
+# For CPU nodes, add --build-arg DEVICE=cpu and tag it pnm-ray:0.2.0-cpu.
 ARG DEVICE=gpu
 FROM rayproject/ray:2.61.0-py311-${DEVICE}
 ARG DEVICE

@@ -21,7 +21,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: registry.example.com/pnm-ray:0.1.0-cpu
+              image: registry.example.com/pnm-ray:0.2.0-cpu
               envFrom: [{secretRef: {name: pnm-s3}}]
               resources:
                 limits: {cpu: "2", memory: 8Gi}
@@ -35,7 +35,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: registry.example.com/pnm-ray:0.1.0-cpu
+                image: registry.example.com/pnm-ray:0.2.0-cpu
                 envFrom: [{secretRef: {name: pnm-s3}}]
                 resources:
                   limits: {cpu: "8", memory: 16Gi}
@@ -48,7 +48,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: registry.example.com/pnm-ray:0.1.0
+                image: registry.example.com/pnm-ray:0.2.0
                 envFrom: [{secretRef: {name: pnm-s3}}]
                 resources:
                   limits: {cpu: "8", memory: 32Gi, nvidia.com/gpu: "1"}
