@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from pnm_ray.alignment.records import Alignment, Phone, Word
+from pnm_ray.alignment.records import AlignedWord, Alignment, Phone
 from pnm_ray.audio.clip import Clip
 from pnm_ray.audio.reader import AudioReader
 
@@ -81,7 +81,9 @@ class Pocketsphinx:
         for word in self._decoder.get_alignment():
             if word.name[0] not in "<[":
                 words.append(
-                    Word(re.sub(r"\(\d+\)", "", word.name), word.start / 100, (word.start + word.duration) / 100, 1)
+                    AlignedWord(
+                        re.sub(r"\(\d+\)", "", word.name), word.start / 100, (word.start + word.duration) / 100, 1
+                    )
                 )
                 phones += [Phone(phone.name, phone.start / 100, (phone.start + phone.duration) / 100) for phone in word]
         return Alignment(words, phones, 1.0)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pnm_ray
 from benchmarks.harness import PNM, cpu_seconds, data_dir, print_table, run_process
-from benchmarks.label import peer
+from benchmarks.languages.espeak import phonemise
 from pnm_ray.training.tagger.prepare.conllu import read_conllu
 
 SENTENCE = "Les enfants de Krzysztof ont mangé 21 pommes à l'école."
@@ -35,15 +35,15 @@ def write(path: Path, lines: list[str]) -> int:
 def bulk(scratch: Path) -> Iterator[tuple[object, ...]]:
     text, output = scratch / "text.txt", scratch / "out.parquet"
     options = (output, "--language", "fr", "--runner", "local", "--overwrite")
+    phonemise(["début"], "fr")
     for name, lines in corpora().items():
         words = write(text, lines)
         usage = run_process(*PNM, "label", text, *options)
         yield name, "pnm label", words, words / usage.cpu_seconds, usage.peak_mb
-        write(text, [])
-        start_up = peer(text, "espeak-fr").cpu_seconds
-        words = write(text, lines[:6000])
-        usage = peer(text, "espeak-fr")
-        yield name, "espeak-ng in phonemizer", words, words / (usage.cpu_seconds - start_up), usage.peak_mb
+        sample = lines[:: len(lines) // 3000]
+        words_in_sample = sum(len(line.split()) for line in sample)
+        seconds = cpu_seconds(partial(phonemise, sample, "fr"))
+        yield name, "espeak-ng's library", words_in_sample, words_in_sample / seconds, ""
     usage = run_process(*PNM, "label", text, *options, "--words")
     yield name, "pnm label --words", words, words / usage.cpu_seconds, usage.peak_mb
     write(text, pnm_ray.label(lines[:6000], language="fr"))

@@ -23,12 +23,6 @@ def card(cached: bool) -> Labeller:
     return lambda lines: [card_line(spell, line) for line in lines]
 
 
-def espeak(language: str) -> Labeller:
-    from phonemizer.backend import EspeakBackend
-
-    return EspeakBackend(language).phonemize
-
-
 def dict_loop() -> Labeller:
     """Dictionary words only: no numbers, homographs or guesses."""
     from pnm_ray.lang.en.dictionary import cmudict
@@ -42,7 +36,6 @@ def dict_loop() -> Labeller:
 PEERS = {
     "card": partial(card, False),
     "cached": partial(card, True),
-    "espeak-fr": partial(espeak, "fr-fr"),
     "loop": dict_loop,
 }
 

@@ -24,7 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Entry(NamedTuple):
+class StoredFile(NamedTuple):
     url: str
     size: int
     version: str
@@ -95,7 +95,7 @@ def read_bytes(url: str, start: int = 0, end: int | None = None) -> bytes:
         return file.read(-1 if end is None else end - start)
 
 
-def stat(url: str) -> Entry | None:
+def stat(url: str) -> StoredFile | None:
     """The file at `url`, or None for a folder or nothing."""
     if not is_remote(url):
         return _local_entry(url) if os.path.isfile(url) else None
@@ -114,17 +114,17 @@ def checksum(url: str, version: str) -> int:
         return functools.reduce(lambda crc, chunk: zlib.crc32(chunk, crc), iter(lambda: file.read(1 << 20), b""), 0)
 
 
-def _local_entry(path: str) -> Entry:
+def _local_entry(path: str) -> StoredFile:
     status = os.stat(path)
-    return Entry(path, status.st_size, str(status.st_mtime_ns))
+    return StoredFile(path, status.st_size, str(status.st_mtime_ns))
 
 
-def _remote_entry(asked: str, info: dict[str, Any]) -> Entry:
+def _remote_entry(asked: str, info: dict[str, Any]) -> StoredFile:
     version = info.get("ETag") or info.get("blob_id") or info.get("xet_hash")
-    return Entry(f"{asked[:2]}://{info['name']}", info["size"], str(version))
+    return StoredFile(f"{asked[:2]}://{info['name']}", info["size"], str(version))
 
 
-def list_files(folder: str) -> list[Entry]:
+def list_files(folder: str) -> list[StoredFile]:
     """Every file below `folder`, sorted by name."""
     if is_remote(folder):
         try:
@@ -151,7 +151,7 @@ def list_files(folder: str) -> list[Entry]:
     return sorted(entries)
 
 
-def expand_glob(pattern: str) -> list[Entry | str]:
+def expand_glob(pattern: str) -> list[StoredFile | str]:
     """The files (as entries) and folders (as URLs) that match, sorted by name."""
     if not is_remote(pattern):
         return [stat(path) or path for path in sorted(glob.glob(pattern, recursive=True))]

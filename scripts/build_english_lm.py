@@ -19,7 +19,7 @@ import numpy as np
 from sphinx_lm import read_sphinx_lm
 
 import pnm_ray
-from pnm_ray.decoding.build_lm import Recipe, build_model
+from pnm_ray.decoding.build_lm import LmRecipe, build_model
 from pnm_ray.lang.en import ENGLISH
 from pnm_ray.lang.en.dictionary import cmudict
 from pnm_ray.ngram.combine import from_frequencies, keep, mix, prune
@@ -149,7 +149,7 @@ def source_models(data, work, held_out):
                 [w if w.lower() in frequencies else "\n" for w in words] for words in DECODING.sentences(list(lines()))
             )
             (work / f"{name}.txt").write_text("\n".join(map(" ".join, marked)), "utf-8")
-            model, counts = build_model(str(work / f"{name}.txt"), Recipe(exclude=str(work / "held_out.txt")))
+            model, counts = build_model(str(work / f"{name}.txt"), LmRecipe(exclude=str(work / "held_out.txt")))
             print(f"{name}: {dict(counts)}")
             save_model(model, work / f"{name}.npz")
         models[name] = load_model(work / f"{name}.npz")

@@ -17,7 +17,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from pnm_ray.lang.en.dictionary import DATA
-from pnm_ray.lang.en.spoken.homographs import FILE, SLOTS, Evidence, Homographs
+from pnm_ray.lang.en.spoken.homographs import FILE, SLOTS, HomographEvidence, Homographs
 from pnm_ray.lang.en.spoken.pronounce import without_stress
 from pnm_ray.lexicon.shipped import pack_lines, save_arrays
 from pnm_ray.text.pieces import Pieces
@@ -99,7 +99,7 @@ def fit(arrays: dict[str, np.ndarray], inventory: Inventory, examples: list[Exam
     """The arrays with the linear models' weights added."""
     model = Homographs(arrays)
     data = locate(with_transcripts(examples), model, inventory)
-    seen: Evidence = model.evidence(data.pieces, data.positions, data.numbers)
+    seen: HomographEvidence = model.evidence(data.pieces, data.positions, data.numbers)
     size, everyone, sides = len(data.numbers), np.arange(len(data.numbers)), verb_sides(inventory)
     known = np.unique(np.concatenate([seen.cues.ravel(), seen.far_cues.ravel()]))
     senses = seen.meaning.shape[1] // 3

@@ -23,7 +23,7 @@ class Job(NamedTuple):
     folder: str
     arguments: tuple[object, ...]
 
-    def files(self) -> list[storage.Entry]:
+    def files(self) -> list[storage.StoredFile]:
         return storage.outlast_outage(lambda: storage.list_files(self.folder))
 
     def results(self) -> dict[str, str]:

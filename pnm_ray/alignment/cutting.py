@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pnm_ray.alignment.records import PAUSE, Alignment, Gap, Word
+from pnm_ray.alignment.records import PAUSE, AlignedWord, Alignment, Gap
 from pnm_ray.alignment.requests import Request
 
 # A piece keeps at most this many seconds of the pauses at its ends.
@@ -44,7 +44,7 @@ def cut_at_pauses(request: Request, rough: Alignment, max_seconds: float) -> lis
     return pieces
 
 
-def _placed(words: Sequence[Word], text: str, offset: int) -> list[Word]:
+def _placed(words: Sequence[AlignedWord], text: str, offset: int) -> list[AlignedWord]:
     """The engine may have composed the text's accents."""
     placed, at = [], 0
     for word in words:
@@ -58,7 +58,9 @@ def _placed(words: Sequence[Word], text: str, offset: int) -> list[Word]:
     return placed
 
 
-def joined(pieces: Sequence[AudioPiece], alignments: Sequence[Alignment], untimed: Sequence[Word] = ()) -> Alignment:
+def joined(
+    pieces: Sequence[AudioPiece], alignments: Sequence[Alignment], untimed: Sequence[AlignedWord] = ()
+) -> Alignment:
     """With each word's place in the text, and the pauses between words. Those `untimed` count if no piece has them."""
     words, waiting = [], list(reversed(untimed))
     for piece, alignment in zip(pieces, alignments, strict=True):

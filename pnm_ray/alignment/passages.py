@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pnm_ray.alignment.inputs.cues import HINT_SECONDS, Cue, text_of
-from pnm_ray.alignment.records import SPEECH, Alignment, Gap, Phone, Word
+from pnm_ray.alignment.records import SPEECH, AlignedWord, Alignment, Gap, Phone
 from pnm_ray.alignment.wording import places_of
 from pnm_ray.audio.clip import Clip
 from pnm_ray.errors import RowError
@@ -98,7 +98,7 @@ def join(passages: Sequence[Passage], outcomes: Sequence[Alignment | RowError]) 
     )
     if (is_alone and not passages[0].left_out) or all(isinstance(outcome, RowError) for outcome in outcomes):
         return outcomes[0]
-    words: list[Word] = []
+    words: list[AlignedWord] = []
     phones: list[Phone] = []
     gaps: list[Gap] = []
     for passage, outcome in zip(passages, outcomes, strict=True):
@@ -125,5 +125,7 @@ def _is_other_speaker(gap: Gap, passage: Passage) -> bool:
 
 def _unheard(text: str) -> Alignment:
     return Alignment(
-        [Word(found[0], None, None, 0.0, found[0], *found.span()) for found in re.finditer(r"\S+", text)], [], 0.0
+        [AlignedWord(found[0], None, None, 0.0, found[0], *found.span()) for found in re.finditer(r"\S+", text)],
+        [],
+        0.0,
     )

@@ -10,7 +10,7 @@ LOW_SCORE = 0.5
 PAUSE, NOISE, SPEECH = "pause", "noise", "speech"
 
 
-class Word(NamedTuple):
+class AlignedWord(NamedTuple):
     """A written word, or a tag that covers the sound that it names."""
 
     word: str
@@ -46,7 +46,7 @@ class Gap(NamedTuple):
 class Alignment(NamedTuple):
     """An engine counts from the start of the audio that it was given."""
 
-    words: list[Word]
+    words: list[AlignedWord]
     phones: list[Phone]
     # From 0 to 1: how likely it is that the audio says these words and no others.
     score: float

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pnm_ray import storage
-from pnm_ray.alignment.inputs.columns import SPEAKER_NAMES, Columns
+from pnm_ray.alignment.inputs.columns import SPEAKER_NAMES, SpeechColumns
 from pnm_ray.alignment.inputs.cues import Cue
 from pnm_ray.alignment.inputs.detect import locate_input
-from pnm_ray.alignment.records import PAUSE, RESULT_FIELDS, Alignment, Gap, Phone, Word
+from pnm_ray.alignment.records import PAUSE, RESULT_FIELDS, AlignedWord, Alignment, Gap, Phone
 from pnm_ray.alignment.wording import places_of
 from pnm_ray.columns import column_at, is_text, match_column
 from pnm_ray.corpus.discover import InputFile, discover
@@ -56,7 +56,7 @@ class ResultRow(NamedTuple):
 class ResultReader:
     """Turns the tables of an output into rows, on any worker."""
 
-    columns: Columns
+    columns: SpeechColumns
     prefix: str = ""
     audio_root: str | None = None
     # Where the rows of each manifest begin, as (the output's file, its line, the manifest), in order. A relative
@@ -95,7 +95,7 @@ class ResultReader:
         offsets = table.column(columns.offset).to_pylist() if columns.offset else [None] * len(table)
         words, phones, gaps = (
             _records(kind, self.column(table, name))
-            for kind, name in ((Word, "words"), (Phone, "phones"), (Gap, "gaps"))
+            for kind, name in ((AlignedWord, "words"), (Phone, "phones"), (Gap, "gaps"))
         )
         audio = column_at(table, columns.audio)
         has_paths = pa.types.is_struct(audio.type) and "path" in audio.type.names
@@ -139,13 +139,15 @@ class Results(FinishedOutput):
         names = [prefix + name for name in _NEEDED]
         if not set(names) <= set(head.column_names):
             raise PnmError(f"{self.url} is no output of `pnm align`: it needs the columns {', '.join(names)}")
-        columns = Columns(**self.options["columns"]) if "columns" in self.options else Columns.find(head.schema)
+        columns = (
+            SpeechColumns(**self.options["columns"]) if "columns" in self.options else SpeechColumns.find(head.schema)
+        )
         needs_manifests = not self._audio_root and "input" in self.summary and _may_have_relative_paths(head, columns)
         return ResultReader(
             columns, prefix, self._audio_root, tuple(self._manifests(columns)) if needs_manifests else ()
         )
 
-    def _manifests(self, columns: Columns) -> Iterator[tuple[str, int, str]]:
+    def _manifests(self, columns: SpeechColumns) -> Iterator[tuple[str, int, str]]:
         source = locate_input(self.summary["input"])
         try:
             files = discover(source, self.summary["input_format"], self.summary["encoding"], self.url).files
@@ -168,14 +170,14 @@ def _files_of(table: pa.Table) -> list[str]:
     return list(table.column(SOURCE_FILE).cast(pa.string()).to_pylist())
 
 
-def _file_of_each_row(files: list[InputFile], columns: Columns) -> Iterator[str]:
+def _file_of_each_row(files: list[InputFile], columns: SpeechColumns) -> Iterator[str]:
     corpus = survey_files(files, MAX_SHARD_BYTES, (columns.audio,))
     reader = ShardReader(corpus.schema)
     for shard in make_shards(corpus.pieces, MAX_SHARD_BYTES):
         yield from _files_of(reader.read(shard.pieces))
 
 
-def _may_have_relative_paths(head: pa.Table, columns: Columns) -> bool:
+def _may_have_relative_paths(head: pa.Table, columns: SpeechColumns) -> bool:
     """Not so in a table that holds its audio, nor in one that pnm listed from a folder."""
     audio = column_at(head, columns.audio)
     if not is_text(audio.type):

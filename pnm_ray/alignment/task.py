@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 import pyarrow as pa
 
 from pnm_ray import storage
-from pnm_ray.alignment.inputs.columns import AUDIO_NAMES, Columns
+from pnm_ray.alignment.inputs.columns import AUDIO_NAMES, SpeechColumns
 from pnm_ray.alignment.options import AlignOptions
 from pnm_ray.alignment.records import RESULT_FIELDS
 from pnm_ray.alignment.requests import HMM, QWEN3, read_requests
@@ -31,7 +31,7 @@ class AlignTask(LanguageTask, AlignOptions):
     neutral_fields: ClassVar[tuple[str, ...]] = ("batch_mb", "sample")
 
     # Set by `bind` and `sampled`.
-    columns: Columns | None = None
+    columns: SpeechColumns | None = None
     sample: Sample | None = None
     # The input is a Ray dataset, which the driver cannot look at without running it.
     lazy_input: bool = False
@@ -60,10 +60,10 @@ class AlignTask(LanguageTask, AlignOptions):
         language = find_language_column(schema, self.language_column)
         phonemes = self.phonemes_column and find_column(schema, self.phonemes_column, (), "--phonemes-column")
         chosen = self.audio_column, self.text_column, "" if language == NO_COLUMN else language
-        columns = Columns.find(schema, *chosen, self.segments, needs_text=not phonemes)
+        columns = SpeechColumns.find(schema, *chosen, self.segments, needs_text=not phonemes)
         return replace(self, columns=replace(columns, phonemes=phonemes))
 
-    def bound_columns(self) -> Columns:
+    def bound_columns(self) -> SpeechColumns:
         assert self.columns, "the task is not bound"
         return self.columns
 

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pnm_ray.alignment.records import Word
+from pnm_ray.alignment.records import AlignedWord
 
 _OPENERS = "“‘«„¿¡([<{「『（《"
 _SENTENCE_MARKS = ".!?…。！？"
@@ -31,7 +31,7 @@ class WrittenWord(NamedTuple):
         return any(mark in _SENTENCE_MARKS for mark in self.marks)
 
 
-def as_written(words: Sequence[Word], text: str) -> list[WrittenWord]:
+def as_written(words: Sequence[AlignedWord], text: str) -> list[WrittenWord]:
     places, cuts = places_of(words, text), [0]
     for (_, end), (start, _) in itertools.pairwise(places):
         # What touches a word's start, or opens a quotation, belongs to it.
@@ -68,7 +68,7 @@ def _marks(word: str, after: str) -> str:
     return "".join(_MARK.findall(after.replace("...", "…").replace("--", "—")))
 
 
-def places_of(words: Sequence[Word], text: str) -> list[tuple[int, int]]:
+def places_of(words: Sequence[AlignedWord], text: str) -> list[tuple[int, int]]:
     """Each word's start and end in `text`. A word that does not say is looked for, and if not found has no length."""
     places, end = [], 0
     for word in words:

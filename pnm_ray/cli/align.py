@@ -1,5 +1,6 @@
 """`pnm align`."""
 
+import dataclasses
 import functools
 from typing import Annotated, Any
 
@@ -24,7 +25,8 @@ def command(
     formats = parse_formats(export, output)
     if output and output != "-":
         refuse_losing_corrections(output, [source, options.lexicon, options.model], overwrite)
-    task = AlignTask(**vars(options) | {"audio_root": options.audio_root or ("." if source == "-" else None)})
+    audio_root = options.audio_root or ("." if source == "-" else None)
+    task = AlignTask(**vars(dataclasses.replace(options, audio_root=audio_root)))
     return task, functools.partial(_export, formats)
 
 

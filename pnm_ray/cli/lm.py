@@ -37,9 +37,9 @@ def build(
     header: Header = True,
 ) -> None:
     """Build a Kneser-Ney model from text."""
-    from pnm_ray.decoding.build_lm import Recipe, build_file, parse_share
+    from pnm_ray.decoding.build_lm import LmRecipe, build_file, parse_share
 
-    recipe = Recipe(
+    recipe = LmRecipe(
         language=language.language,
         language_column=language.language_column,
         header=header,

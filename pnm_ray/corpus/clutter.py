@@ -25,7 +25,7 @@ def is_document(name: str) -> bool:
     return bool(_DOCUMENTS.search(name))
 
 
-def earlier_outputs(entries: Iterable[storage.Entry]) -> set[str]:
+def earlier_outputs(entries: Iterable[storage.StoredFile]) -> set[str]:
     """The files and folders that pnm wrote, as the records among `entries` show."""
     outputs = set()
     for entry in entries:

@@ -118,7 +118,7 @@ def normal_encoding(encoding: str) -> str:
         raise PnmError(f"unknown encoding {encoding!r}") from None
 
 
-def _list(url: str) -> tuple[str, list[storage.Entry]]:
+def _list(url: str) -> tuple[str, list[storage.StoredFile]]:
     """The folder that names are relative to, and the files of a folder or glob."""
     entries = storage.list_files(url)
     if entries or not glob.has_magic(url):
@@ -135,7 +135,7 @@ def _list(url: str) -> tuple[str, list[storage.Entry]]:
     return root, sorted(set(entries))
 
 
-def _files_in(place: str, entries: list[storage.Entry]) -> set[str]:
+def _files_in(place: str, entries: list[storage.StoredFile]) -> set[str]:
     """The entries that are at or below `place`, by whatever link."""
     if storage.is_remote(place) or not os.path.exists(place):
         return {entry.url for entry in entries if storage.lies_in(entry.url, place)}
@@ -145,7 +145,7 @@ def _files_in(place: str, entries: list[storage.Entry]) -> set[str]:
 
 
 def _without_outputs(
-    files: list[InputFile], root: str, entries: list[storage.Entry]
+    files: list[InputFile], root: str, entries: list[storage.StoredFile]
 ) -> tuple[list[InputFile], list[str]]:
     """The files that are the corpus, and the others' names. Earlier outputs are it only where nothing else is."""
     outputs = clutter.earlier_outputs(entries)
@@ -205,7 +205,7 @@ def _format_of(name: str) -> tuple[str | None, str | None]:
     return FORMATS.get(endings[-1]) if endings else None, compression
 
 
-def _hugging_face_files(entries: list[storage.Entry]) -> dict[str, str | None]:
+def _hugging_face_files(entries: list[storage.StoredFile]) -> dict[str, str | None]:
     """The data files of `save_to_disk` folders, each with its split. Their other Arrow files are caches."""
     urls = {entry.url for entry in entries}
     files: dict[str, str | None] = {}

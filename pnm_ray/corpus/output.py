@@ -158,7 +158,7 @@ class Output:
         etags = read_json(f"{self.folder}/{_ETAGS}") or {}
         summary = storage.stat(f"{self.folder}/{_SUMMARY}")
 
-        def check(entry: storage.Entry) -> None:
+        def check(entry: storage.StoredFile) -> None:
             name = entry.url.rpartition("/")[2]
             if etags.get(name) == entry.version:
                 return
@@ -285,7 +285,7 @@ class Output:
             yield pq.ParquetFile(pa.BufferReader(storage.read_bytes(self.part_url(index)))).read()
 
 
-def _is_unchanged_without_stamp(entry: storage.Entry, summary: storage.Entry | None, is_file: bool) -> bool:
+def _is_unchanged_without_stamp(entry: storage.StoredFile, summary: storage.StoredFile | None, is_file: bool) -> bool:
     """Version 1 kept no stamps, only a single file's size. It wrote the summary last, so a newer file was edited."""
     if summary is None:
         return not is_file

@@ -64,7 +64,7 @@ class StampingSink(io.RawIOBase, BinaryIO):
         return f"{self._size}:{self._crc:08x}"
 
 
-def is_unchanged(entry: storage.Entry, stamps: Iterable[str]) -> bool:
+def is_unchanged(entry: storage.StoredFile, stamps: Iterable[str]) -> bool:
     """Whether the file has the content of one of `stamps`. An empty file, as a power cut leaves, holds no work."""
     same_size = {stamp for stamp in stamps if stamp.startswith(f"{entry.size}:")}
     if not same_size:
@@ -185,7 +185,7 @@ class OwnedFolder:
             self._stamps = known
         return self._stamps
 
-    def _present(self) -> dict[str, storage.Entry]:
+    def _present(self) -> dict[str, storage.StoredFile]:
         return {entry.url[len(self.url) + 1 :]: entry for entry in storage.list_files(self.url)}
 
     def names(self) -> list[str]:

@@ -29,7 +29,7 @@ _USUAL_SHARE = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
+class LmRecipe:
     language: str = registry.DEFAULT
     # Rows that it gives another language are left out.
     language_column: str | None = None
@@ -80,7 +80,7 @@ def parse_share(text: str) -> tuple[str, float]:
     raise PnmError(f"write {text!r} with its share of the mixture, as in {name or text}=0.5")
 
 
-def build_file(source: str, output: str, recipe: Recipe, overwrite: bool = False) -> tuple[NgramModel, Counter[str]]:
+def build_file(source: str, output: str, recipe: LmRecipe, overwrite: bool = False) -> tuple[NgramModel, Counter[str]]:
     check_name(output)
     shared = [*recipe.mix, *filter(None, [recipe.frequencies])]
     target = OwnedFile(output, [source, recipe.exclude, *(name for name, _ in shared)])
@@ -91,7 +91,7 @@ def build_file(source: str, output: str, recipe: Recipe, overwrite: bool = False
     return model, counts
 
 
-def build_model(source: str, recipe: Recipe) -> tuple[NgramModel, Counter[str]]:
+def build_model(source: str, recipe: LmRecipe) -> tuple[NgramModel, Counter[str]]:
     """The model, and how many `sentences` and `words` were counted and what was `excluded` or `foreign`."""
     decoding = registry.find(recipe.language).decoding()
     others = [(_mixed_in(name, decoding), share) for name, share in recipe.mix]
@@ -99,7 +99,7 @@ def build_model(source: str, recipe: Recipe) -> tuple[NgramModel, Counter[str]]:
         others.append((from_frequencies(_read_frequencies(recipe.frequencies[0], recipe)), recipe.frequencies[1]))
     held_out = None
     if recipe.exclude:
-        batches = _read_texts(recipe.exclude, Recipe(encoding=recipe.encoding, language_column=NO_COLUMN), Counter())
+        batches = _read_texts(recipe.exclude, LmRecipe(encoding=recipe.encoding, language_column=NO_COLUMN), Counter())
         held_out = HeldOut([word.lower() for word in words] for texts in batches for words in decoding.sentences(texts))
     counts: Counter[str] = Counter()
     written: Counter[str] = Counter()
@@ -156,7 +156,7 @@ def _mixed_in(name: str, decoding: Decoding) -> NgramModel:
     return model
 
 
-def _read_texts(source: str, recipe: Recipe, counts: Counter[str]) -> Iterator[list[str]]:
+def _read_texts(source: str, recipe: LmRecipe, counts: Counter[str]) -> Iterator[list[str]]:
     column, language = recipe.text_column, registry.find(recipe.language)
 
     @functools.cache
@@ -177,9 +177,9 @@ def _read_texts(source: str, recipe: Recipe, counts: Counter[str]) -> Iterator[l
         yield texts.drop_null().to_pylist()
 
 
-def _read_frequencies(source: str, recipe: Recipe) -> Counter[str]:
+def _read_frequencies(source: str, recipe: LmRecipe) -> Counter[str]:
     counts: Counter[str] = Counter()
-    plain = Recipe(encoding=recipe.encoding, input_format="text")
+    plain = LmRecipe(encoding=recipe.encoding, input_format="text")
     lines = (line for texts in _read_texts(source, plain, Counter()) for line in texts)
     for number, line in enumerate(lines, 1):
         fields = line.replace("’", "'").lower().split()

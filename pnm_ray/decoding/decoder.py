@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from pnm_ray.decoding.readings import Choice, Reading
+from pnm_ray.decoding.readings import Choice, ScoredText
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import PnmError, RowError
 from pnm_ray.lang.base import Language
@@ -138,17 +138,19 @@ class TextDecoder:
 
     def decode(
         self, rows: Sequence[list[Heard] | RowError], nbest: int = 1, with_words: bool = False
-    ) -> list[Reading | RowError]:
+    ) -> list[ScoredText | RowError]:
         return self.read_out(self.search(rows, nbest > 1 or bool(self.fused), with_words), nbest)
 
-    def read_out(self, rows: Sequence[Searched | RowError], nbest: int) -> list[Reading | RowError]:
+    def read_out(self, rows: Sequence[Searched | RowError], nbest: int) -> list[ScoredText | RowError]:
         searched = [(stretch, row.profile) for row in rows if isinstance(row, Searched) for stretch in row.stretches]
         if self.fused:
             choices = iter(self.fused.choose([(stretch, profile.fusion) for stretch, profile in searched], nbest))
         else:
             choices = (Choice.of(stretch, nbest) for stretch, _ in searched)
         return [
-            row if isinstance(row, RowError) else Reading(row.row, row.profile, [next(choices) for _ in row.stretches])
+            row
+            if isinstance(row, RowError)
+            else ScoredText(row.row, row.profile, [next(choices) for _ in row.stretches])
             for row in rows
         ]
 

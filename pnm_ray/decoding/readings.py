@@ -61,7 +61,7 @@ def with_rivals(leaders: list[Hypothesis], stretch: Stretch, count: int) -> list
     return leaders + [Hypothesis(one.words, leaders[-1].score - max(one.estimate - stretch.cost, 0)) for one in others]
 
 
-class Reading(NamedTuple):
+class ScoredText(NamedTuple):
     row: SearchInput
     profile: Profile
     choices: list[Choice]
@@ -99,7 +99,7 @@ class Reading(NamedTuple):
 
 
 def described_words(
-    readings: Sequence[Reading], decoding: Decoding, frame_seconds: float | None
+    readings: Sequence[ScoredText], decoding: Decoding, frame_seconds: float | None
 ) -> list[list[dict[str, Any]]]:
     """The column `decoded_words`."""
     fields = decoding.language.decoded_word_fields

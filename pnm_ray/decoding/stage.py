@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from pnm_ray.decoding.cells import CellReader
 from pnm_ray.decoding.decoder import TextDecoder
-from pnm_ray.decoding.readings import Reading, described_words
+from pnm_ray.decoding.readings import ScoredText, described_words
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.errors import RowError
 from pnm_ray.lang.base import Language
@@ -40,11 +40,11 @@ class DecodeStage(Stage):
     def _results(self, table: pa.Table) -> list[dict[str, Any]]:
         task = self._task
         readings = self._decoder.decode(self._cells.rows(table), task.nbest or 1, task.words)
-        good = iter(result_columns([one for one in readings if isinstance(one, Reading)], self._decoder))
+        good = iter(result_columns([one for one in readings if isinstance(one, ScoredText)], self._decoder))
         return [{ERROR: str(one)} if isinstance(one, RowError) else next(good) for one in readings]
 
 
-def result_columns(readings: list[Reading], decoder: TextDecoder) -> list[dict[str, Any]]:
+def result_columns(readings: list[ScoredText], decoder: TextDecoder) -> list[dict[str, Any]]:
     task, decoding = decoder.task, decoder.decoding
     results: list[dict[str, Any]] = [{"decoded": decoding.write(reading.words)} for reading in readings]
     for result, reading in zip(results, readings, strict=True) if task.nbest else ():

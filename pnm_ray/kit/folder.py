@@ -29,7 +29,7 @@ JSON_WEIGHTS, WORDS_ONNX, SENTENCES_ONNX = "weights.json.gz", "words.onnx", "sen
 COST_UNIT = 1 / 12
 
 
-class Level(NamedTuple):
+class GraphoneLevel(NamedTuple):
     """The n-grams of one order. A key is its history's index in the level below, times `size`, plus its graphone."""
 
     keys: memoryview
@@ -44,7 +44,7 @@ class Ngrams:
     # 0 is any other pair.
     graphones: dict[tuple[str, str], int]
     size: int
-    levels: list[Level]
+    levels: list[GraphoneLevel]
     # The symbol, and also the label, of a word's start and of its end.
     opening: str
     closing: str
@@ -59,7 +59,7 @@ class Ngrams:
         view, total, levels, start = memoryview(data), sum(sizes), [], 0
         keys, costs, backoffs = view[: 4 * total].cast("I"), view[4 * total : 5 * total], view[5 * total :].cast("b")
         for size in sizes:
-            levels.append(Level(*(part[start : start + size] for part in (keys, costs, backoffs))))
+            levels.append(GraphoneLevel(*(part[start : start + size] for part in (keys, costs, backoffs))))
             start += size
         ids = {(chr(symbol), chr(label)): index for index, (symbol, label) in enumerate(graphones, 1)}
         return cls(ids, len(graphones) + 1, levels, chr(graphones[0][0]), chr(graphones[1][0]))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pnm_ray.alignment.records import NOISE, PAUSE, Alignment, Gap, Word
+from pnm_ray.alignment.records import NOISE, PAUSE, AlignedWord, Alignment, Gap
 from pnm_ray.alignment.results import ResultRow, Results
 from pnm_ray.audio.clip import SAMPLE_RATE, Clip, has_audio_ending
 from pnm_ray.audio.reader import AudioReader
@@ -167,7 +167,7 @@ def _untranscribed(axes: Any, gaps: Iterable[Gap], start: float, end: float) -> 
             axes.text(**place, s=label, ha="center", va="center", color=colour, weight="bold", bbox=_LABEL_BOX)
 
 
-def _unspoken_runs(words: Sequence[Word], start: float) -> Iterator[tuple[float, str]]:
+def _unspoken_runs(words: Sequence[AlignedWord], start: float) -> Iterator[tuple[float, str]]:
     """Each run of words without times, at the end of the word before it."""
     time = next((word.start for word in words if word.start is not None), start)
     for is_unspoken, group in itertools.groupby(words, lambda word: word.start is None):

@@ -33,12 +33,12 @@ def _digest(layout: Layout, shards: list[Shard]) -> bytes:
     return digest.digest()
 
 
-def find_files(urls: list[str]) -> list[storage.Entry | None]:
+def find_files(urls: list[str]) -> list[storage.StoredFile | None]:
     """None for a file that is missing or out of reach: that is its row's fault, not the job's."""
     return storage.map_io(_find, urls, next(filter(storage.is_remote, urls), ""))
 
 
-def _find(url: str) -> storage.Entry | None:
+def _find(url: str) -> storage.StoredFile | None:
     try:
         return storage.stat(url)
     except (OSError, ValueError) as error:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from pnm_ray.alignment.records import Word
+from pnm_ray.alignment.records import AlignedWord
 from pnm_ray.alignment.wording import places_of
 from pnm_ray.lang.aloud import Reader, SpokenWord, WrittenToken
 from pnm_ray.lang.base import Language
 
 Phones = tuple[str, ...]
-SaidWord = tuple[Word, Phones]
+SaidWord = tuple[AlignedWord, Phones]
 
 
 class StressMarker:

@@ -20,7 +20,7 @@ from benchmarks.harness import print_table
 from benchmarks.languages.espeak import read_words
 from pnm_ray.lang.en import BRITISH_ENGLISH, ENGLISH
 from pnm_ray.lang.en.accents.british import FILE, key_of
-from pnm_ray.lang.en.accents.rewriter import Rewriter
+from pnm_ray.lang.en.accents.rewriter import AccentRewriter
 from pnm_ray.lang.en.dictionary import current_dictionary
 from pnm_ray.lang.en.spoken.homographs import homographs
 from pnm_ray.lang.readings import HOMOGRAPH, Word
@@ -87,7 +87,7 @@ def conformed(misaki: Lexicon, britfone: Lexicon) -> Lexicon:
     shared = [(word, misaki[word][0]) for word in britfone if word in misaki]
     examples = [Rewriting(word, phones, _nearest(britfone[word], phones)) for word, phones in shared]
     pairs = [(word, phones) for word, variants in misaki.items() for phones in variants]
-    rewritten = iter(Rewriter(train_rewriter(examples, epochs=6, least_uses=3))(*zip(*pairs, strict=True)))
+    rewritten = iter(AccentRewriter(train_rewriter(examples, epochs=6, least_uses=3))(*zip(*pairs, strict=True)))
     return {word: [next(rewritten) for _ in variants] for word, variants in misaki.items()}
 
 
@@ -118,7 +118,7 @@ def settle(rewritten: dict[str, str], britfone: Lexicon, misaki: Lexicon, wikipr
     return rewritten | inflected | settled
 
 
-def homograph_exceptions(rewrite: Rewriter, listed: Lexicon) -> dict[str, str]:
+def homograph_exceptions(rewrite: AccentRewriter, listed: Lexicon) -> dict[str, str]:
     """Each reading takes the nearest listed one, where the sources list both."""
     found = {}
     for word, readings in homographs().readings.items():
@@ -135,7 +135,7 @@ def build(
     american = {word: first(entry) for word, entry in current_dictionary().items()}
     misaki = conformed(read_misaki(), britfone)
     arrays = train_accent({word: phones for word, phones in american.items() if word not in unseen}, britfone, misaki)
-    rewrite = Rewriter(arrays)
+    rewrite = AccentRewriter(arrays)
     rewritten = dict(zip(american, rewrite(list(american), list(american.values())), strict=True))
     settled = settle(rewritten, britfone, misaki, read_wikipron(folder))
     exceptions = {word: phones for word, phones in settled.items() if phones != rewritten.get(word)}
@@ -148,7 +148,7 @@ def score(britfone: Lexicon, folder: Path) -> None:
     words = [word for word in britfone if zlib.crc32(word.encode()) % _HELD_OUT == 0]
     held_out = set(words)
     arrays, settled = build({word: own for word, own in britfone.items() if word not in held_out}, folder, held_out)
-    alone = Rewriter(arrays)(words, [word.phones for word in ENGLISH.pronounce(words)])
+    alone = AccentRewriter(arrays)(words, [word.phones for word in ENGLISH.pronounce(words)])
     systems = {
         "with misaki's British words": [settled.get(word, phones) for word, phones in zip(words, alone, strict=True)],
         "from American phones alone": alone,

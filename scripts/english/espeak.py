@@ -19,7 +19,7 @@ from benchmarks.languages.espeak import phonemise, read_words
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.en import BRITISH_ENGLISH, ENGLISH
 from pnm_ray.lang.en.accents.espeak import FIRST_COMMON, NUMBER_BITS, EspeakLines, EspeakStyle, name_of
-from pnm_ray.lang.en.accents.rewriter import Rewriter
+from pnm_ray.lang.en.accents.rewriter import AccentRewriter
 from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lang.en.spoken.homographs import homographs
 from pnm_ray.lang.options import LabelOptions
@@ -69,7 +69,7 @@ def learn_words(language: Language, voice: str) -> dict[str, np.ndarray]:
         Rewriting(word.word, word.phones, " ".join(_SYMBOL.findall(form))) for word, form in pairs if "ˈ" in form
     ]
     arrays = train_rewriter(examples, epochs=5, least_uses=25)
-    rewritten = Rewriter(arrays)([word.word for word, _ in pairs], [word.phones for word, _ in pairs])
+    rewritten = AccentRewriter(arrays)([word.word for word, _ in pairs], [word.phones for word, _ in pairs])
     ours = [phones.replace(" ", "") for phones in rewritten[:LISTED_WORDS]]
     listed = {
         name_of(word): form

@@ -18,7 +18,7 @@ from pnm_ray.alignment.export import subtitles
 from pnm_ray.alignment.export.folder import ExportFolder
 from pnm_ray.alignment.export.recordings import ExportedRecording, Segment, safe_name
 from pnm_ray.alignment.export.textgrid import textgrid
-from pnm_ray.alignment.records import Alignment, Word
+from pnm_ray.alignment.records import AlignedWord, Alignment
 from tests.align.speech import EXAMPLE, RATE, SECONDS, SPEECH, TEXT, encoded, read_rows, save, times, write_rows
 from tests.segment.made import aligned_row, write_aligned
 
@@ -48,7 +48,7 @@ def files(folder):
 
 
 def recording(text, words):
-    alignment = Alignment([Word(*word, 1.0) for word in words], [], 1.0)
+    alignment = Alignment([AlignedWord(*word, 1.0) for word in words], [], 1.0)
     return ExportedRecording("name", None, None, [Segment("id", {}, text, 0.0, None, None, alignment)])
 
 

@@ -185,7 +185,7 @@ def test_changed_audio_is_noticed_in_any_row_of_a_large_manifest(tmp_path):
     from pnm_ray.run.options import RunOptions
     from pnm_ray.run.plan import plan_job
 
-    rows = [{"audio": str(EXAMPLE), "text": TEXT}] * 2000
+    rows = [{"audio": str(EXAMPLE), "text": TEXT}] * 4000
     rows[1234] = {"audio": save(tmp_path / "a.wav"), "text": TEXT}
     plan = plan_job(AlignTask(), str(write_rows(tmp_path / "in.jsonl", rows)), RunOptions(shard_mb=3e-4), None)
     before = named_files_version(plan.layout, plan.shards, map)

@@ -7,6 +7,7 @@ import pnm_ray
 from pnm_ray.alignment.task import AlignTask
 from pnm_ray.cluster.executor import RayExecutor
 from pnm_ray.errors import PnmError
+from pnm_ray.run.api import apply_to_table
 from pnm_ray.run.job import run_job
 from pnm_ray.run.options import RunOptions
 from pnm_ray.run.plan import plan_job
@@ -30,7 +31,7 @@ def test_a_worker_that_cannot_see_the_audio_stops_at_once(tmp_path):
         task.build()
     table = pa.table({"audio": [f"{number}.wav" for number in range(50)], "text": [TEXT] * 50})
     with pytest.raises(PnmError, match="every node must see the audio"):
-        pnm_ray.align(table, lazy_input=True)
+        apply_to_table(AlignTask(lazy_input=True), table)
 
 
 @pytest.mark.usefixtures("ray_cluster")

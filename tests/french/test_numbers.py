@@ -2,7 +2,7 @@ import pytest
 
 from pnm_ray.lang.fr import FRENCH_LANGUAGE, abbreviations, units
 from pnm_ray.lang.fr.grammar import GRAMMAR
-from pnm_ray.lang.fr.words import Pronouncer
+from pnm_ray.lang.fr.words import FrenchPronouncer
 
 READINGS = {
     "0, 17, 21, 71, 80, 81, 99": "zéro dix-sept vingt et un soixante et onze quatre-vingts quatre-vingt-un "
@@ -61,4 +61,4 @@ def test_every_word_of_a_number_unit_or_abbreviation_has_phones_without_the_mode
     phrases = [form for noun in (*units.UNITS.values(), *units.CURRENCIES.values()) for form in noun.forms]
     phrases += [*abbreviations.SHORT_FORMS.values(), *(phrase for *_, phrase in abbreviations.IN_CONTEXT)]
     words |= set(" ".join(phrases).split())
-    assert all(item.words[0].source == "dictionary" for item in Pronouncer({}, guess).items(sorted(words)))
+    assert all(item.words[0].source == "dictionary" for item in FrenchPronouncer({}, guess).items(sorted(words)))

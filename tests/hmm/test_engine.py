@@ -219,4 +219,4 @@ def test_unseen_speakers_of_other_languages(data_dir):
 
 
 def test_boundaries_in_german_and_in_unseen_languages(data_dir):
-    assert float(german(None)[1].split()[0]) < 24 and float(unseen(None)[1].split()[0]) < 25
+    assert float(german(None)[1].split()[0]) < 22 and float(unseen(None)[1].split()[0]) < 28

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pnm_ray
-from pnm_ray.alignment.records import Word
+from pnm_ray.alignment.records import AlignedWord
 from pnm_ray.alignment.wording import as_written, plain_text
 from pnm_ray.lang import registry
 from pnm_ray.segmenting.durations import frames_of
@@ -72,7 +72,7 @@ def test_a_passage_that_was_not_read_and_markup_are_in_no_clip(cut):
 
 def test_text_keeps_letters_that_join_two_words():
     text = "ANNA: « Va-t-il [rires] venir ? »"
-    words = [Word(word, 0, 1, 1) for word in ("Va", "il", "venir")]
+    words = [AlignedWord(word, 0, 1, 1) for word in ("Va", "il", "venir")]
     assert plain_text(as_written(words, text), range(3)) == "« Va-t-il venir ? »"
 
 
@@ -107,7 +107,8 @@ def test_stress_follows_the_sentence_and_the_phones_that_were_said():
     said = {"They": "DH EY", "insult": "IH N S AH L T", "the": "DH IY", "1200": "T W EH L V HH AH N D R AH D"}
     text, spoken = " ".join(said), {"1200": "twelve hundred"}
     words = [
-        Word(word, 0, 1, 1, spoken.get(word, word), text.index(word), text.index(word) + len(word)) for word in said
+        AlignedWord(word, 0, 1, 1, spoken.get(word, word), text.index(word), text.index(word) + len(word))
+        for word in said
     ]
     clip = [(word, tuple(said[word.word].split())) for word in words]
     (marked,) = StressMarker(registry.find("en"))(text, [clip])

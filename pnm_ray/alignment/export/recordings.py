@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import orjson
 
-from pnm_ray.alignment.records import Alignment, Phone, Word
+from pnm_ray.alignment.records import AlignedWord, Alignment, Phone
 from pnm_ray.alignment.results import ResultRow
 
 if TYPE_CHECKING:
@@ -181,5 +181,5 @@ def _folded(name: str) -> str:
 
 def _segment(unique: str, fields: bytes) -> Segment:
     labels, text, offset, duration, channel, (words, phones, score, _), cue_starts = orjson.loads(fields)
-    alignment = Alignment(list(map(Word._make, words)), list(map(Phone._make, phones)), score)
+    alignment = Alignment(list(map(AlignedWord._make, words)), list(map(Phone._make, phones)), score)
     return Segment(unique, labels, text, offset, duration, channel, alignment, cue_starts)

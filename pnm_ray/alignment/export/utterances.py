@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from pnm_ray.alignment.export.recordings import Segment
-from pnm_ray.alignment.records import Alignment, Word
+from pnm_ray.alignment.records import AlignedWord, Alignment
 from pnm_ray.alignment.wording import WrittenWord, as_written, plain_text
 
 # A row of up to this length is one utterance, and no utterance of a plain transcript is longer.
@@ -42,7 +42,7 @@ def utterances(segment: Segment, is_shared: bool) -> Iterator[Segment]:
             )
 
 
-def heard_runs(words: Sequence[Word]) -> Iterator[range]:
+def heard_runs(words: Sequence[AlignedWord]) -> Iterator[range]:
     """The words between the passages that were not read. A few words without times stay with their neighbours."""
     start = at = 0
     for is_untimed, group in itertools.groupby(words, lambda word: word.start is None):

@@ -11,10 +11,10 @@ from pnm_ray.alignment.hmm.search import Visits
 from pnm_ray.alignment.hmm.tags import cover_sounds
 from pnm_ray.alignment.hmm.timing import Recording, phone_times
 from pnm_ray.alignment.hmm.transcript import Said, Transcript
-from pnm_ray.alignment.records import SPEECH, Alignment, Gap, Phone, Word
+from pnm_ray.alignment.records import SPEECH, AlignedWord, Alignment, Gap, Phone
 
 
-def _written_words(transcript: Transcript, spoken: list[Said], scores: np.ndarray) -> dict[int, Word]:
+def _written_words(transcript: Transcript, spoken: list[Said], scores: np.ndarray) -> dict[int, AlignedWord]:
     """By their index in the transcript, without times. Those that turned out to be markup are left out."""
     names: dict[int, list[str]] = {}
     for word, owner in spoken:
@@ -23,10 +23,12 @@ def _written_words(transcript: Transcript, spoken: list[Said], scores: np.ndarra
     means = dict(enumerate((np.bincount(owners, scores) / np.maximum(np.bincount(owners), 1)).round(4).tolist()))
     said = {owner: " ".join(filter(None, words)) for owner, words in names.items()}
     if not transcript.written:
-        return {owner: Word(name, None, None, means[owner], name) for owner, name in said.items()}
+        return {owner: AlignedWord(name, None, None, means[owner], name) for owner, name in said.items()}
     unsaid = {said.owner for said in transcript.spoken}.difference(names)
     return {
-        owner: Word(transcript.text[start:end], None, None, means.get(owner, 0.0), said.get(owner, ""), start, end)
+        owner: AlignedWord(
+            transcript.text[start:end], None, None, means.get(owner, 0.0), said.get(owner, ""), start, end
+        )
         for owner, (start, end) in enumerate(transcript.written)
         if owner not in unsaid
     }
@@ -47,7 +49,8 @@ def assemble(
     phone_words = visits.words[firsts]
     scores = confidence.word_scores(recording.costs, visits, len(spoken))
 
-    by_owner, symbols, owners = _written_words(transcript, spoken, scores), [], []
+    by_owner, owners = _written_words(transcript, spoken, scores), []
+    symbols: list[str] = []
     leading = firsts[np.diff(phone_words, prepend=-1) > 0]
     for index, variant in zip(visits.words[leading].tolist(), visits.variants[leading].tolist(), strict=True):
         word, owner = spoken[index]
@@ -55,7 +58,7 @@ def assemble(
         symbols += word.variants[variant]
         owners += [owner] * len(word.variants[variant])
         start = starts[first] if written.start is None else written.start
-        by_owner[owner] = Word(written.word, start, ends[len(symbols) - 1], *written[3:])
+        by_owner[owner] = AlignedWord(written.word, start, ends[len(symbols) - 1], *written[3:])
 
     words, timed = list(by_owner.values()), [by_owner[owner] for owner in dict.fromkeys(owners)]
     kinds = frame_kinds(recording.costs, recording.amplitudes, visits)

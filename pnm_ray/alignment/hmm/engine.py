@@ -18,7 +18,7 @@ from pnm_ray.alignment.hmm.readings import choose_readings
 from pnm_ray.alignment.hmm.search import Visits, search, search_all
 from pnm_ray.alignment.hmm.states import NAT
 from pnm_ray.alignment.hmm.timing import Recording
-from pnm_ray.alignment.hmm.transcript import Choice, Said, Transcript
+from pnm_ray.alignment.hmm.transcript import ReadingChoice, Said, Transcript
 from pnm_ray.alignment.hmm.viterbi import Penalties
 from pnm_ray.alignment.records import Alignment
 from pnm_ray.alignment.requests import Request
@@ -50,7 +50,7 @@ def match(transcript: Transcript, costs: np.ndarray, graph_of: GraphBuilder) -> 
     visits = search(costs, graph if len(words) == len(spoken) else graph_of(words))
     inside = [choice for choice in transcript.choices if first <= choice.start and choice.stop <= part.stop]
     if inside:
-        choices = [Choice(start - first, stop - first, readings) for start, stop, readings in inside]
+        choices = [ReadingChoice(start - first, stop - first, readings) for start, stop, readings in inside]
         chosen = choose_readings(words, choices, visits, costs, graph_of)
         if chosen and chosen != words:
             words, visits = chosen, search(costs, graph_of(chosen))

@@ -7,7 +7,7 @@ import numpy as np
 from pnm_ray.alignment.hmm.graph import Graph
 from pnm_ray.alignment.hmm.search import Visits
 from pnm_ray.alignment.hmm.states import NAT
-from pnm_ray.alignment.hmm.transcript import Choice, Said
+from pnm_ray.alignment.hmm.transcript import ReadingChoice, Said
 from pnm_ray.alignment.hmm.viterbi import Band, Penalties, best_path
 
 # Readings are compared with this many timed words to each side, since a wrong one may have displaced those.
@@ -19,7 +19,7 @@ _OTHER_READING, _SAID = 3 * NAT, 12 * NAT
 
 def choose_readings(
     spoken: list[Said],
-    choices: Sequence[Choice],
+    choices: Sequence[ReadingChoice],
     visits: Visits,
     costs: np.ndarray,
     graph_of: Callable[[Sequence[Said]], Graph],
@@ -31,7 +31,7 @@ def choose_readings(
     # Each word's reading so far. A choice's is held by its first word.
     current = [[word] for word in spoken]
 
-    def around(choice: Choice) -> tuple[int, int, np.ndarray]:
+    def around(choice: ReadingChoice) -> tuple[int, int, np.ndarray]:
         before = np.searchsorted(timed, choice.start) - _NEIGHBOURS
         after = np.searchsorted(timed, choice.stop) + _NEIGHBOURS - 1
         first, start = (timed[before], starts[before]) if before >= 0 else (0, 0)

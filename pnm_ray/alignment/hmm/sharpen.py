@@ -23,7 +23,7 @@ _FLOOR = 0.01
 _USUAL_FRAMES, _MOST_TAKEN, _AT_ONCE = 7, 0.4, 2048
 
 
-class Candidates(NamedTuple):
+class BoundaryCandidates(NamedTuple):
     # (boundaries, candidates, measures), and each candidate's frames from its boundary.
     evidence: np.ndarray
     distances: np.ndarray
@@ -53,7 +53,7 @@ def _measure_changes(spectra, found):  # type: ignore[no-untyped-def]
                 own[candidate, column + _SPAN] = own[candidate, column] / most
 
 
-def candidates(amplitudes: np.ndarray, edges: np.ndarray, sides: np.ndarray) -> Candidates:
+def candidates(amplitudes: np.ndarray, edges: np.ndarray, sides: np.ndarray) -> BoundaryCandidates:
     """For the inner ones of `edges`, which are in frames. `sides` has the kinds of each sound's start and end."""
     nearest, lengths = np.rint(edges[1:-1]).astype(np.int64), np.log(np.clip(np.diff(edges), 1, 40) / _USUAL_FRAMES)
     spectra = amplitudes.take(nearest[:, None] + np.arange(-REACH - _SPAN, REACH + _SPAN), axis=0, mode="clip")
@@ -67,7 +67,7 @@ def candidates(amplitudes: np.ndarray, edges: np.ndarray, sides: np.ndarray) -> 
         evidence[:, :, column] = values
     rows, kinds = np.arange(len(nearest)), sides % len(SIDES) + _LOCAL + len(others)
     evidence[rows, :, kinds[:-1, 1]] = evidence[rows, :, kinds[1:, 0] + len(SIDES)] = 1
-    return Candidates(evidence, distances)
+    return BoundaryCandidates(evidence, distances)
 
 
 def is_audible(sides: np.ndarray) -> np.ndarray:
@@ -75,7 +75,7 @@ def is_audible(sides: np.ndarray) -> np.ndarray:
     return np.asarray((sides[1:, 0] >= 0) & ((sides[:-1, 1] >= 0) | ~STOPS[sides[1:, 0]]))
 
 
-def expected_moves(found: Candidates, network: Perceptron) -> np.ndarray:
+def expected_moves(found: BoundaryCandidates, network: Perceptron) -> np.ndarray:
     logits = network(found.evidence)
     weights = np.exp(logits - logits.max(axis=1, keepdims=True))
     return np.asarray((weights * found.distances).sum(axis=1) / weights.sum(axis=1))

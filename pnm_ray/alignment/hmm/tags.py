@@ -4,17 +4,17 @@ from bisect import bisect_left
 from collections import defaultdict
 
 from pnm_ray.alignment.hmm.transcript import Transcript
-from pnm_ray.alignment.records import LOW_SCORE, PAUSE, Gap, Word
+from pnm_ray.alignment.records import LOW_SCORE, PAUSE, AlignedWord, Gap
 
 # More than this is not what one tag stands for.
 _MAX_SECONDS = 10.0
 
 
-def _unspoken(transcript: Transcript, words: list[Word]) -> list[Word]:
+def _unspoken(transcript: Transcript, words: list[AlignedWord]) -> list[AlignedWord]:
     """In the text's order, with the scores that they have if they cover a sound: nothing is known of an unread word."""
     places = [word.text_start or 0 for word in words]
     tags = [
-        Word(transcript.text[start:end], None, None, 1.0, "", start, end)
+        AlignedWord(transcript.text[start:end], None, None, 1.0, "", start, end)
         for start, end in transcript.sounds
         if bisect_left(places, start) == bisect_left(places, end)
     ]
@@ -22,7 +22,9 @@ def _unspoken(transcript: Transcript, words: list[Word]) -> list[Word]:
     return sorted(tags + unread, key=lambda word: word.text_start or 0)
 
 
-def cover_sounds(transcript: Transcript, words: list[Word], gaps: list[Gap]) -> tuple[list[Word], list[Gap]]:
+def cover_sounds(
+    transcript: Transcript, words: list[AlignedWord], gaps: list[Gap]
+) -> tuple[list[AlignedWord], list[Gap]]:
     """Those that cover a sound, and the gaps that are left.
 
     Of several between two words, each takes one sound if there are as many. Otherwise the first takes all.
@@ -30,7 +32,7 @@ def cover_sounds(transcript: Transcript, words: list[Word], gaps: list[Gap]) -> 
     timed = [word for word in words if word.start is not None]
     places, times = [word.text_start or 0 for word in timed], [word.start or 0.0 for word in timed]
     sounds: dict[int, list[Gap]] = defaultdict(list)
-    waiting: dict[int, list[Word]] = defaultdict(list)
+    waiting: dict[int, list[AlignedWord]] = defaultdict(list)
     for gap in gaps:
         if gap.kind != PAUSE:
             sounds[bisect_left(times, gap.end)].append(gap)

@@ -22,7 +22,7 @@ class Said(NamedTuple):
     owner: int
 
 
-class Choice(NamedTuple):
+class ReadingChoice(NamedTuple):
     """Other ways to read `spoken[start:stop]`. An empty one means that those words may be markup."""
 
     start: int
@@ -39,7 +39,7 @@ class Transcript:
     # A phone of the spoken words, in IPA.
     to_ipa: Callable[[str], str]
     # In order, and without overlaps.
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[ReadingChoice] = field(default_factory=list)
     # Tags, such as [laughter], that may name a sound in the audio.
     sounds: list[Span] = field(default_factory=list)
     # The phones were given: each must be timed.
@@ -62,14 +62,16 @@ def _said(words: Sequence[SpokenWord], owner: int) -> list[Said]:
     return [Said(word, owner) for word in words if word.variants and all(word.variants)]
 
 
-def _with_optional(choices: list[Choice], spoken: list[Said], runs: list[tuple[int, int]]) -> list[Choice]:
+def _with_optional(
+    choices: list[ReadingChoice], spoken: list[Said], runs: list[tuple[int, int]]
+) -> list[ReadingChoice]:
     """Each run of spoken words becomes one choice, which takes in those within it."""
     merged = {choice.start: choice for choice in choices}
     for start, stop in runs:
         readings: list[list[Said]] = [[]]
         for inner in [merged.pop(place) for place in range(start, stop) if place in merged]:
             readings += [spoken[start : inner.start] + other + spoken[inner.stop : stop] for other in inner.readings]
-        merged[start] = Choice(start, stop, readings)
+        merged[start] = ReadingChoice(start, stop, readings)
     return [merged[start] for start in sorted(merged)]
 
 
@@ -90,7 +92,7 @@ def to_transcript(text: str, marked: Marked, tokens: list[WrittenToken], languag
         spoken += _said(token.words, len(written) - 1)
         if token.others and len(spoken) > first:
             others = [_said(words, len(written) - 1) for words in token.others]
-            choices.append(Choice(first, len(spoken), list(filter(None, others))))
+            choices.append(ReadingChoice(first, len(spoken), list(filter(None, others))))
     unread = sum(sum(map(str.isalpha, token.text)) for token in tokens if not token.words)
     if unread and 2 * unread > sum(map(str.isalpha, marked.text)):
         raise RowError(f"wrong language: the text is not {language.name}; give --language or a language column")

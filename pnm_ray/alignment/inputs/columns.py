@@ -49,7 +49,7 @@ class Utterance(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Columns:
+class SpeechColumns:
     audio: str
     # Empty where the rows need none.
     text: str
@@ -73,7 +73,7 @@ class Columns:
         language: str | None = None,
         segments: bool = True,
         needs_text: bool = True,
-    ) -> "Columns":
+    ) -> "SpeechColumns":
         """`audio`, `text` and `language` are the user's choices. An empty `language` chooses no column."""
         audio = find_column(schema, audio, (), "--audio-column") if audio else match_column(schema, AUDIO_NAMES)
         if audio is None:

@@ -63,7 +63,7 @@ def list_input(url: str, encoding: str, audio_root: str | None, transcript: str 
     return to_table(_lhotse_rows(files, encoding, audio_root))
 
 
-def _entries(url: str) -> tuple[str, list[storage.Entry]]:
+def _entries(url: str) -> tuple[str, list[storage.StoredFile]]:
     """The folder that names start from, and the files of a folder or glob, less hidden ones and pnm's exports."""
     root, entries = url, storage.list_files(url)
     if not entries and glob.has_magic(url):
@@ -86,7 +86,7 @@ def _rows_of_pair(audio: str, transcript: str, encoding: str) -> list[Row]:
     return recording_rows(audio.rpartition("/")[0], audio, [named_transcript(transcript)], encoding)
 
 
-def _is_audio_folder(entries: list[storage.Entry], listing: FolderListing) -> bool:
+def _is_audio_folder(entries: list[storage.StoredFile], listing: FolderListing) -> bool:
     """Whether the audio has plain transcripts beside it, or the folder has no manifest that could name them."""
     names = [entry.url.lower() for entry in entries]
     stems = {stem_of(name) for name in names if has_audio_ending(name)}

@@ -31,7 +31,7 @@ class FolderListing(NamedTuple):
     is_published: bool
 
 
-def list_folder(root: str, entries: list[storage.Entry], encoding: str) -> FolderListing:
+def list_folder(root: str, entries: list[storage.StoredFile], encoding: str) -> FolderListing:
     """A `.lab` whose audio is gone gets a row too. A lone `.txt` is more likely a note."""
     urls = [entry.url for entry in entries]
     transcripts = transcripts_by_stem(entries)
@@ -57,7 +57,7 @@ def list_folder(root: str, entries: list[storage.Entry], encoding: str) -> Folde
     return FolderListing(list(itertools.chain.from_iterable(rows for _, rows in ordered)), unused, bool(published))
 
 
-def recording_rows(root: str, audio: str | None, transcripts: list[storage.Entry], encoding: str) -> list[Row]:
+def recording_rows(root: str, audio: str | None, transcripts: list[storage.StoredFile], encoding: str) -> list[Row]:
     """A row for each speaker of the best of `transcripts`."""
     try:
         if not transcripts:

@@ -25,9 +25,9 @@ def ending_of(url: str) -> str:
     return url.rpartition(".")[2].lower()
 
 
-def transcripts_by_stem(entries: Iterable[storage.Entry]) -> dict[str, list[storage.Entry]]:
+def transcripts_by_stem(entries: Iterable[storage.StoredFile]) -> dict[str, list[storage.StoredFile]]:
     """The files that may be the transcript of the audio of each stem, best first."""
-    found: dict[str, list[storage.Entry]] = {}
+    found: dict[str, list[storage.StoredFile]] = {}
     named = [entry for entry in entries if ending_of(entry.url) in TRANSCRIPT_ENDINGS]
     for entry in sorted(named, key=lambda entry: (TRANSCRIPT_ENDINGS.index(ending_of(entry.url)), len(entry.url))):
         stem = stem_of(entry.url)
@@ -38,7 +38,7 @@ def transcripts_by_stem(entries: Iterable[storage.Entry]) -> dict[str, list[stor
     return found
 
 
-def transcripts_beside(url: str) -> list[storage.Entry]:
+def transcripts_beside(url: str) -> list[storage.StoredFile]:
     """The transcripts of one audio file."""
     # Most are plain, and a search lists the whole folder.
     for ending in ("lab", "txt"):
@@ -49,14 +49,14 @@ def transcripts_beside(url: str) -> list[storage.Entry]:
     return transcripts_by_stem(files).get(stem_of(url), [])
 
 
-def named_transcript(path: str) -> storage.Entry:
+def named_transcript(path: str) -> storage.StoredFile:
     entry = storage.stat(storage.absolute(path))
     if entry is None:
         raise PnmError(f"no such transcript: {path}")
     return entry
 
 
-def choose_transcript(candidates: list[storage.Entry]) -> storage.Entry:
+def choose_transcript(candidates: list[storage.StoredFile]) -> storage.StoredFile:
     languages = {named["language"] for entry in candidates if (named := _LANGUAGE_IN_NAME.fullmatch(entry.url))}
     if len(languages) > 1 and _LANGUAGE_IN_NAME.fullmatch(candidates[0].url):
         raise RowError(
@@ -66,7 +66,7 @@ def choose_transcript(candidates: list[storage.Entry]) -> storage.Entry:
     return candidates[0]
 
 
-def speaker_rows(entry: storage.Entry, encoding: str) -> list[Row]:
+def speaker_rows(entry: storage.StoredFile, encoding: str) -> list[Row]:
     """Each row has its speaker's `text`. That of a timed transcript has every speaker's `cues` too."""
     ending = ending_of(entry.url)
     limit = _MAX_TIMED_BYTES if ending in TIMED_FORMATS else _MAX_PLAIN_BYTES

@@ -9,7 +9,7 @@ import numpy as np
 from pnm_ray.alignment.qwen3.feeder import Prepared
 from pnm_ray.alignment.qwen3.network import Qwen3Network
 from pnm_ray.alignment.qwen3.timestamps import best_path, reference_repair, word_scores
-from pnm_ray.alignment.records import Alignment, Word
+from pnm_ray.alignment.records import AlignedWord, Alignment
 from pnm_ray.errors import RowError
 from pnm_ray.faults import is_out_of_memory
 
@@ -91,4 +91,4 @@ class Qwen3Aligner:
             times = np.minimum(classes * self._class_seconds, clip.seconds)
         scores = word_scores(log_probs, classes).tolist()
         spans = zip(clip.words, times[::2].tolist(), times[1::2].tolist(), scores, strict=True)
-        return Alignment([Word(word.written, *rest) for word, *rest in spans], [], sum(scores) / len(scores))
+        return Alignment([AlignedWord(word.written, *rest) for word, *rest in spans], [], sum(scores) / len(scores))

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from pnm_ray.alignment.qwen3.mels import BANDS, log_mels
-from pnm_ray.alignment.qwen3.words import Token, split_words
+from pnm_ray.alignment.qwen3.words import TimedToken, split_words
 from pnm_ray.alignment.requests import Request, read_requests
 from pnm_ray.audio.clip import SAMPLE_RATE
 from pnm_ray.audio.reader import AudioReader, TooLong
@@ -25,7 +25,7 @@ _MAX_CHARACTERS = 20_000
 FED = "__qwen3"
 _FED_TYPE = pa.struct(
     [
-        ("words", pa.list_(pa.struct([(name, pa.string()) for name in Token._fields]))),
+        ("words", pa.list_(pa.struct([(name, pa.string()) for name in TimedToken._fields]))),
         ("mels", pa.large_list(pa.float32())),
         ("seconds", pa.float64()),
         ("error", pa.string()),
@@ -34,7 +34,7 @@ _FED_TYPE = pa.struct(
 
 
 class Prepared(NamedTuple):
-    words: list[Token]
+    words: list[TimedToken]
     mels: np.ndarray
     seconds: float
 
@@ -79,5 +79,5 @@ def _pack(item: Prepared | RowError) -> dict[str, Any]:
 def unpack(cell: pa.StructScalar) -> Prepared | RowError:
     if cell["error"].is_valid:
         return RowError(cell["error"].as_py())
-    words = [Token(**word) for word in cell["words"].as_py()]
+    words = [TimedToken(**word) for word in cell["words"].as_py()]
     return Prepared(words, cell["mels"].values.to_numpy().reshape(-1, BANDS), cell["seconds"].as_py())

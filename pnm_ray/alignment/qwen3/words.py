@@ -20,13 +20,13 @@ _NOT_FOR_THE_MODEL = re.compile(r"[^\w']|_")
 _WRITTEN = re.compile(r"[$€£¥₩]?(?:'|[^\W_])(?:.*(?:'|[^\W_]))?[\u0300-\u036f]*[%$€£¥₩]?")
 
 
-class Token(NamedTuple):
+class TimedToken(NamedTuple):
     written: str
     # Letters, digits and apostrophes only.
     for_model: str
 
 
-def split_words(text: str, language: str) -> list[Token]:
+def split_words(text: str, language: str) -> list[TimedToken]:
     """Chinese characters are words of their own. Punctuation is none."""
     # The model's rule drops combining marks, and would take the accents from decomposed text.
     text = unicodedata.normalize("NFC", text)
@@ -40,7 +40,7 @@ def split_words(text: str, language: str) -> list[Token]:
     for piece in pieces:
         for_model = _NOT_FOR_THE_MODEL.sub("", _INNER_APOSTROPHE.sub("'", piece))
         if for_model.strip("'") and (written := _WRITTEN.search(piece)):
-            tokens.append(Token(written[0], for_model))
+            tokens.append(TimedToken(written[0], for_model))
     return tokens
 
 

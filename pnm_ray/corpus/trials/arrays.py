@@ -48,8 +48,8 @@ class ArrayFiles:
     _KEPT = 8
 
     def __init__(self) -> None:
-        self._open: dict[storage.Entry, tuple[contextlib.ExitStack, dict[str, Any]]] = {}
-        self._batches: dict[tuple[storage.Entry, str, bool], tuple[np.ndarray, np.ndarray | None]] = {}
+        self._open: dict[storage.StoredFile, tuple[contextlib.ExitStack, dict[str, Any]]] = {}
+        self._batches: dict[tuple[storage.StoredFile, str, bool], tuple[np.ndarray, np.ndarray | None]] = {}
 
     def close(self) -> None:
         for stack, _ in self._open.values():
@@ -69,7 +69,7 @@ class ArrayFiles:
         except ValueError as error:
             raise RowError(f"unreadable logits: {reference[0]}: {error}") from None
 
-    def _load(self, entry: storage.Entry, key: str, index: str | None, time_major: bool) -> np.ndarray:
+    def _load(self, entry: storage.StoredFile, key: str, index: str | None, time_major: bool) -> np.ndarray:
         if entry not in self._open:
             stack = contextlib.ExitStack()
             self._open[entry] = stack, stack.enter_context(open_tree(entry.url))

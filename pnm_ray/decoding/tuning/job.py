@@ -8,7 +8,7 @@ import numpy as np
 
 from pnm_ray.corpus.ownership import OwnedFile
 from pnm_ray.decoding.decoder import WIDE, TextDecoder, kinds_of
-from pnm_ray.decoding.readings import Reading
+from pnm_ray.decoding.readings import ScoredText
 from pnm_ray.decoding.task import DecodeTask
 from pnm_ray.decoding.tuning import calibration
 from pnm_ray.decoding.tuning.error_model import ErrorFitter
@@ -74,7 +74,7 @@ class _Tuner:
     def run(self, progress: Callable[[int, int], None]) -> tuple[Profile, dict[str, Any]]:
         trials, numbers = self._trials, folds(self._trials, _FOLDS)
         before = self._read(trials, self._usual)
-        held_out: dict[int, Reading | None] = {}
+        held_out: dict[int, ScoredText | None] = {}
         for fold in range(_FOLDS):
             progress(fold, _FOLDS + 2)
             own = [at for at, number in enumerate(numbers) if number == fold]
@@ -89,12 +89,12 @@ class _Tuner:
         rounded = {name: None if rate is None else round(rate, 4) for name, rate in rates.items()}
         return profile, {"trials": len(trials), "words": words, **rounded}
 
-    def _read(self, trials: Sequence[Trial], profile: Profile) -> list[Reading | None]:
+    def _read(self, trials: Sequence[Trial], profile: Profile) -> list[ScoredText | None]:
         self.decoder.use(profile)
         found = self.decoder.decode([trial.outputs for trial in trials], with_words=True)
-        return [reading if isinstance(reading, Reading) else None for reading in found]
+        return [reading if isinstance(reading, ScoredText) else None for reading in found]
 
-    def _errors(self, readings: Sequence[Reading | None]) -> int:
+    def _errors(self, readings: Sequence[ScoredText | None]) -> int:
         pairs = zip(self._trials, readings, strict=True)
         return sum(int(word_errors(self.decoder, trial, [one.words if one else []])[0]) for trial, one in pairs)
 
@@ -117,7 +117,7 @@ class _Tuner:
         return dataclasses.replace(profile, settings=dataclasses.replace(profile.settings, **self._widths))
 
     def _calibrate(
-        self, readings: Sequence[Reading | None], numbers: list[int]
+        self, readings: Sequence[ScoredText | None], numbers: list[int]
     ) -> tuple[dict[str, float], dict[str, Any]]:
         found = [
             (one, trial, number) for one, trial, number in zip(readings, self._trials, numbers, strict=True) if one
@@ -139,7 +139,7 @@ class _Tuner:
         }
         return calibration.fit_calibration(signs, right, start), measures
 
-    def _fusion(self, readings: Sequence[Reading | None]) -> Fusion:
+    def _fusion(self, readings: Sequence[ScoredText | None]) -> Fusion:
         """Fitted last, to the readings that the model scored. The report's figures have its starting weights."""
         start = self._usual.fusion
         if not self.decoder.fused or self.decoder.task.rescore_weight is not None:

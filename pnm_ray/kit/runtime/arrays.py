@@ -8,7 +8,7 @@ import numpy as np
 
 from pnm_ray.kit.folder import COST_UNIT, Ngrams
 from pnm_ray.kit.runtime import graph
-from pnm_ray.kit.runtime.base import Lattice, Runtime
+from pnm_ray.kit.runtime.base import LabelLattice, Runtime
 
 
 def as_arrays(weights: Mapping[str, Any]) -> dict[str, np.ndarray]:
@@ -54,14 +54,14 @@ class ArrayRuntime(Runtime):
             "owners": np.arange(len(states), dtype=np.int32).repeat([len(rows) for rows in states]),
         }
 
-    def lattice(self, scores: np.ndarray, margin: float) -> Lattice:
+    def lattice(self, scores: np.ndarray, margin: float) -> LabelLattice:
         every, best = np.arange(len(scores)), scores.argmax(1)
         top = scores[every, best]
         close = scores > (top - margin)[:, None]
         close[every, best] = False
         rows, labels = np.divmod(np.flatnonzero(close), scores.shape[1])
         losses = top[rows] - scores[rows, labels]
-        return Lattice(_characters(best), zip(rows.tolist(), _characters(labels), losses.tolist(), strict=True))
+        return LabelLattice(_characters(best), zip(rows.tolist(), _characters(labels), losses.tolist(), strict=True))
 
     def ngram_costs(self, ngrams: Ngrams, symbols: list[str], paths: list[str]) -> list[float]:
         framed = (

@@ -8,7 +8,7 @@ from pnm_ray.kit.folder import Ngrams
 from pnm_ray.kit.runtime.graph import Integers, Matrix
 
 
-class Lattice(NamedTuple):
+class LabelLattice(NamedTuple):
     # The id of each row's likeliest label, as a character.
     best: str
     # (row, label id as a character, how much less its log-probability is), for the labels that come close.
@@ -35,7 +35,7 @@ class Runtime(ABC):
         """A word's features, in the form that is quickest to pass again and again."""
 
     @abstractmethod
-    def lattice(self, scores: Matrix, margin: float) -> Lattice: ...
+    def lattice(self, scores: Matrix, margin: float) -> LabelLattice: ...
 
     @abstractmethod
     def ngram_costs(self, ngrams: Ngrams, symbols: list[str], paths: list[str]) -> list[float]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pnm_ray.kit.folder import COST_UNIT, Ngrams
 from pnm_ray.kit.runtime import graph
-from pnm_ray.kit.runtime.base import Lattice, Runtime
+from pnm_ray.kit.runtime.base import LabelLattice, Runtime
 
 Rows = list[list[float]]
 _dot = getattr(math, "sumprod", lambda first, second: sum(map(mul, first, second)))
@@ -55,7 +55,7 @@ class PythonRuntime(Runtime, graph.Operations):
     def integers(self, values: list[int]) -> list[int]:
         return values
 
-    def lattice(self, scores: Rows, margin: float) -> Lattice:
+    def lattice(self, scores: Rows, margin: float) -> LabelLattice:
         best = [*map(_best, scores)]
         rivals = [
             (at, chr(label), row[top] - score)
@@ -63,7 +63,7 @@ class PythonRuntime(Runtime, graph.Operations):
             for label, score in enumerate(row)
             if label != top and score > row[top] - margin
         ]
-        return Lattice("".join(map(chr, best)), rivals)
+        return LabelLattice("".join(map(chr, best)), rivals)
 
     def ngram_costs(self, ngrams: Ngrams, symbols: list[str], paths: list[str]) -> list[float]:
         totals = []

@@ -20,4 +20,5 @@ def look_up(words: list[str]) -> list[Word | None]:
     table = lines() if words else []
     # In order, so that the searches stay in the processor's cache.
     nearest = {word: table[bisect_left(table, word) % len(table)] for word in sorted(words)}
-    return [Word(*line.split("\t")) if (line := nearest[word]).startswith(word + "\t") else None for word in words]
+    fields = [nearest[word].split("\t") for word in words]
+    return [Word(word, one[1], one[2]) if one[0] == word else None for word, one in zip(words, fields, strict=True)]

@@ -28,7 +28,7 @@ def _normalise(word: str) -> str:
     return word.lower()
 
 
-class Tagger:
+class PerceptronTagger:
     def __init__(self) -> None:
         arrays = load_arrays(DATA / "tagger.npz")
         # In reverse alphabetical order, so that `argmax` breaks a tie as NLTK does.
@@ -152,5 +152,5 @@ def _waves(positions: np.ndarray, depth: np.ndarray) -> list[np.ndarray]:
 
 
 @cache
-def tagger() -> Tagger:
-    return Tagger()
+def tagger() -> PerceptronTagger:
+    return PerceptronTagger()

@@ -24,7 +24,7 @@ class Sense(NamedTuple):
     inflection: str
 
 
-class Lexicon:
+class FrenchLexicon:
     """Senses by `spelling`, the commonest first. An entry is parsed only when it is asked for."""
 
     def __init__(self) -> None:
@@ -88,5 +88,5 @@ class Lexicon:
 
 
 @cache
-def lexicon() -> Lexicon:
-    return Lexicon()
+def lexicon() -> FrenchLexicon:
+    return FrenchLexicon()

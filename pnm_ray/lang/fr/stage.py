@@ -17,7 +17,7 @@ from pnm_ray.lang.fr.line import Line
 from pnm_ray.lang.fr.numerals import FrenchNormaliser
 from pnm_ray.lang.fr.tokens import PLAIN_WORDS, cut
 from pnm_ray.lang.fr.variants import variants
-from pnm_ray.lang.fr.words import Pronouncer
+from pnm_ray.lang.fr.words import FrenchPronouncer
 from pnm_ray.lang.labeller import Labeller
 from pnm_ray.lang.options import LabelOptions
 from pnm_ray.lang.readings import Reading, Word
@@ -39,7 +39,7 @@ class FrenchLabeller(Labeller):
         super().__init__(language, options)
         self._items = Numbering(Item())
         self._user = {word: first(entry) for word, entry in self.own.items()}
-        self.pronouncer = Pronouncer(self._user, language.guess)
+        self.pronouncer = FrenchPronouncer(self._user, language.guess)
         self._normaliser = FrenchNormaliser(GRAMMAR)
         self._phrase = lru_cache(1 << 14)(self.pronouncer.phrase)
 

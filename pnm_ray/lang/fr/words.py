@@ -28,7 +28,7 @@ _RARE, _COMMON = 8, 100
 Guess = Callable[[list[str]], Sequence[str]]
 
 
-class Pronouncer:
+class FrenchPronouncer:
     def __init__(self, user: dict[str, str], guess: Guess) -> None:
         self._user = user
         self._known = lexicon()

@@ -13,7 +13,7 @@ from pnm_ray import storage
 from pnm_ray.alignment.hmm.features import HOP
 from pnm_ray.alignment.hmm.limits import check_fit, check_length
 from pnm_ray.alignment.hmm.reader import TranscriptReader, sounds_of
-from pnm_ray.alignment.inputs.columns import Columns
+from pnm_ray.alignment.inputs.columns import SpeechColumns
 from pnm_ray.alignment.requests import Request, read_requests
 from pnm_ray.alignment.task import AlignTask
 from pnm_ray.audio.clip import SAMPLE_RATE, Clip, has_audio_ending
@@ -82,7 +82,7 @@ def _listed_clips(source: str) -> Iterator[Clip]:
         yield from map(Clip, filter(has_audio_ending, files))
         return
     for table in read_corpus(url, AlignTask().column_names()):
-        for utterance in Columns.find(_own_schema(table), needs_text=False).utterances(table):
+        for utterance in SpeechColumns.find(_own_schema(table), needs_text=False).utterances(table):
             if isinstance(utterance, RowError):
                 raise utterance
             yield utterance.clip

@@ -23,7 +23,7 @@ WINDOW_PARTS = 64
 _TRAIN, _EVAL, _TEST = range(3)
 
 
-class Pair(NamedTuple):
+class TextPair(NamedTuple):
     tokens: list[int]
     phones: bytes
 
@@ -42,9 +42,9 @@ def _sides(pairs: pa.StructArray, recipe: SftRecipe, validation_keys: np.ndarray
     return np.select([place < recipe.test_share, place < recipe.test_share + recipe.eval_share], [_TEST, _EVAL], _TRAIN)
 
 
-def _by_key(pairs: pa.StructArray) -> dict[int, Pair]:
+def _by_key(pairs: pa.StructArray) -> dict[int, TextPair]:
     """Of pairs with one key, the first."""
-    return {row["key"]: Pair(row["tokens"], row["phones"]) for row in reversed(pairs.to_pylist())}
+    return {row["key"]: TextPair(row["tokens"], row["phones"]) for row in reversed(pairs.to_pylist())}
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Dataset:
     train_counts: list[int]
     sizes: dict[str, int]
     # The whole validation file, or else a sample of the split. A sample is the pairs with the smallest hashes.
-    eval: list[Pair]
-    test: list[Pair]
+    eval: list[TextPair]
+    test: list[TextPair]
     validation_keys: np.ndarray | None
 
     @classmethod
@@ -66,13 +66,13 @@ class Dataset:
         given = {key: pair for url in reversed(validation) for key, pair in _by_key(_read_pairs(url)).items()}
         keys = np.array(sorted(given), np.uint64) if validation else None
 
-        def sample(url: str) -> tuple[np.ndarray, list[dict[int, Pair]]]:
+        def sample(url: str) -> tuple[np.ndarray, list[dict[int, TextPair]]]:
             pairs = _read_pairs(url)
             sides = _sides(pairs, recipe, keys)
             return np.bincount(sides, minlength=3), [_by_key(pairs.filter(sides == side)) for side in (_EVAL, _TEST)]
 
         counts = np.zeros((len(parts), 3), np.int64)
-        samples: list[dict[int, Pair]] = [{}, {}]
+        samples: list[dict[int, TextPair]] = [{}, {}]
         for start in range(0, len(parts), WINDOW_PARTS):
             found = storage.map_io(sample, parts[start : start + WINDOW_PARTS], parts[0])
             for index, (sizes_of_part, held) in enumerate(found, start):

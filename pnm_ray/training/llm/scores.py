@@ -8,12 +8,12 @@ from pnm_ray.evaluation.edits import edit_distances, scored_words
 from pnm_ray.llm.converter import Converter
 from pnm_ray.llm.sampling import Sampling
 from pnm_ray.run.train_context import TrainContext
-from pnm_ray.training.llm.dataset import Pair
+from pnm_ray.training.llm.dataset import TextPair
 from pnm_ray.training.llm.learner import Learner
 from pnm_ray.training.steps import summed
 
 
-def held_out_scores(learner: Learner, pairs: Sequence[Pair], context: TrainContext) -> dict[str, float]:
+def held_out_scores(learner: Learner, pairs: Sequence[TextPair], context: TrainContext) -> dict[str, float]:
     """PER and WER as `pnm evaluate` gives them. The references are never used as drafts."""
     if not pairs:
         return {}

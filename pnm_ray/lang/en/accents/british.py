@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from pnm_ray.inventory import ARPABET_INVENTORY
-from pnm_ray.lang.en.accents.rewriter import Rewriter
+from pnm_ray.lang.en.accents.rewriter import AccentRewriter
 from pnm_ray.lang.en.dictionary import DATA, current_dictionary
 from pnm_ray.lang.en.spoken.morphology import INFLECTION
 from pnm_ray.lang.en.spoken.stage import SpokenLabeller
@@ -21,7 +21,7 @@ class BritishAccent:
 
     def __init__(self) -> None:
         arrays = load_arrays(FILE)
-        self._rewrite = Rewriter(arrays)
+        self._rewrite = AccentRewriter(arrays)
         # By word, or by `key_of` for a word's readings other than the dictionary's first.
         self.exceptions = dict(zip(unpack_lines(arrays["words"]), unpack_lines(arrays["entries"]), strict=True))
 

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pnm_ray.buffers import string_array, string_parts
-from pnm_ray.lang.en.accents.rewriter import Rewriter
+from pnm_ray.lang.en.accents.rewriter import AccentRewriter
 from pnm_ray.lang.en.dictionary import DATA
 from pnm_ray.lang.readings import LETTER, LEXICON, PUNCTUATION, Reading, Readings, Word
 from pnm_ray.lexicon.shipped import load_arrays, unpack_lines
@@ -78,7 +78,7 @@ def rule_keys(numbers: np.ndarray, kinds: np.ndarray, firsts: np.ndarray) -> lis
 
 class EspeakStyle:
     def __init__(self, voice: str, arrays: dict[str, np.ndarray]) -> None:
-        self._rewrite = Rewriter(arrays)
+        self._rewrite = AccentRewriter(arrays)
         self._linked_endings = _BEFORE_A_LINKING_R[voice]
         self._numbers = {name: number for number, name in enumerate(unpack_lines(arrays["common"]), FIRST_COMMON)}
         self._listed = dict(zip(unpack_lines(arrays["listed"]), unpack_lines(arrays["listed_forms"]), strict=True))

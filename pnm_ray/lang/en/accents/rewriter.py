@@ -101,7 +101,7 @@ def _is_consonant(phone: str) -> bool:
     return phone[0] not in "AEIOUaeiouæɑɒɔəɛɜɪʊʌ"
 
 
-class Rewriter:
+class AccentRewriter:
     def __init__(self, arrays: dict[str, np.ndarray]) -> None:
         self._features = PhoneFeatures(unpack_lines(arrays["phones"]), arrays["letter_scores"])
         self._phones = frozenset(unpack_lines(arrays["phones"]))

@@ -99,7 +99,12 @@ class Forms:
         spelt |= dict.fromkeys(("fragment", "stutter"), speller.fragment)
         self._forms = _BY_KIND | spelt | _FORMS | {"shouted": speller.shouted} | (_BRITISH_FORMS if british else {})
         self._usual = {kind: self._forms[kind] for kind in _BY_KIND | spelt} | {"unit": _BY_KIND["unit"]}
-        self._with_partner = _MONEY_FORMS | {"begun": speller.begun, "money": partial(amounts.money, terse=british)}
+        money = partial(amounts.money, terse=british)
+        self._with_partner: dict[str, Callable[[str, str], str]] = {
+            **_MONEY_FORMS,
+            "begun": speller.begun,
+            "money": money,
+        }
 
     def usual(self, key: str) -> str:
         kind, text = split_key(key)

@@ -50,7 +50,7 @@ class Words:
         return 2 * rows + truths(map(str.istitle, map(itemgetter(slice(2)), keys)))
 
 
-class Evidence(NamedTuple):
+class HomographEvidence(NamedTuple):
     """What the linear models see of some homographs."""
 
     # The network's hidden layer and log probabilities, the odds that these give, two cues of case, and a constant.
@@ -80,7 +80,7 @@ class Homographs:
         """Each piece's place in `readings`, or -1."""
         return np.fromiter(map(self._numbers.get, map(str.lower, keys), repeat(-1)), np.int16, len(keys))
 
-    def evidence(self, pieces: Pieces, positions: np.ndarray, numbers: np.ndarray) -> Evidence:
+    def evidence(self, pieces: Pieces, positions: np.ndarray, numbers: np.ndarray) -> HomographEvidence:
         arrays = self._arrays
         rows = pieces.vocabulary.column(self.words.rows)
         near = rows.take(pieces.window(positions, NEAR).T)
@@ -116,7 +116,7 @@ class Homographs:
         )
         middle = len(FAR) // 2
         meaning = np.column_stack([topic, senses[:, middle - 1], senses[:, middle]]) * arrays["sense_scale"]
-        return Evidence(syntax, cues, by_meaning, meaning, np.where(far > 0, first_cue[by_meaning] + far, -1))
+        return HomographEvidence(syntax, cues, by_meaning, meaning, np.where(far > 0, first_cue[by_meaning] + far, -1))
 
     def _within_sentence(self, far: np.ndarray) -> np.ndarray:
         """The neighbours, without those of other sentences: "yesterday" in the next one says nothing of "read"."""

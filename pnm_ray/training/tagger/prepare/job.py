@@ -30,7 +30,7 @@ from pnm_ray.training.tagger.prepare.annotated import is_annotated, read_annotat
 from pnm_ray.training.tagger.prepare.conllu import parse_conllu
 from pnm_ray.training.tagger.prepare.languages import SHIPPED, read_entries
 from pnm_ray.training.tagger.prepare.splits import draw, split_words
-from pnm_ray.training.tagger.prepare.tasks import RECORD, RESULT, AlignTask, AnnotateTask
+from pnm_ray.training.tagger.prepare.tasks import RECORD, RESULT, AnnotateTask, LetterAlignTask
 
 # The "x" of "taxi" is two phones, and the last phone of "laissent" is five letters.
 _LONGEST_LABELS = {"g2p": 2, "p2g": 6}
@@ -202,7 +202,7 @@ def _merged(entries: Iterable[Entry]) -> list[dict[str, Any]]:
 def _write_lexicons(entries: dict[str, list[Entry]], folder: Path, run: Run, aligners: str) -> dict[str, int]:
     rows = {split: _merged(found) for split, found in entries.items()}
     records = [(row["word"], row["phones"].split()) for split in rows.values() for row in split]
-    results = map(orjson.loads, run(AlignTask(aligners=aligners), records))
+    results = map(orjson.loads, run(LetterAlignTask(aligners=aligners), records))
     counts = {}
     for split, found in rows.items():
         aligned = [(row, next(results)) for row in found]

@@ -47,7 +47,7 @@ class _JsonTask(Task):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AlignTask(_JsonTask):
+class LetterAlignTask(_JsonTask):
     """[word, phones] to its labels in each direction."""
 
     name = "kit-align"
