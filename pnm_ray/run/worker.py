@@ -13,12 +13,13 @@ from pnm_ray import storage
 from pnm_ray.corpus.output import Output
 from pnm_ray.corpus.plan import Shard
 from pnm_ray.corpus.read import ShardReader
+from pnm_ray.errors import PnmError
 from pnm_ray.faults import MachineFault
 from pnm_ray.run.isolation import IsolatedStage
 from pnm_ray.run.layout import Layout
 from pnm_ray.run.rows import FedStage, Feed, RowProcessor, Tally
 
-_TRIAL_ROWS = 8
+_TRIAL_ROWS = 32
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,17 @@ class ShardWorker:
         """Load the stage and give it rows until one passes, since a stage may load more when it meets a row."""
         self._processor = RowProcessor(self._layout, FedStage(self._layout.task))
         rows = storage.outlast_outage(lambda: self._reader.read(shard.pieces))
+        failed = Tally()
         for row in range(min(len(rows), _TRIAL_ROWS)):
-            if not self._processor(rows.slice(row, 1))[1].failures:
-                break
+            tally = self._processor(rows.slice(row, 1))[1]
+            if not tally.failures:
+                return
+            failed.add(tally)
+        if failed.rows:
+            raise PnmError(
+                f"the first {failed.rows} rows all fail ({failed.examples[0]}), so the earlier output is kept;"
+                " mend the cause, or delete that output"
+            )
 
     def writing_to(self, output: Output) -> "ShardWorker":
         self._output = output

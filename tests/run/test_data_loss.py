@@ -128,3 +128,13 @@ def test_an_unexpected_exception_is_not_a_finished_job(pnm, monkeypatch):
 def test_short_help(pnm, command):
     ended = pnm(*command, "-h")
     assert ended.returncode == 0 and "Usage" in ended.stdout
+
+
+def test_a_job_that_fails_on_every_row_replaces_nothing(pnm, tmp_path):
+    (tmp_path / "in.txt").write_text("hello\nworld\n")
+    assert pnm("label", tmp_path / "in.txt", tmp_path / "out.csv").returncode == 0
+    before = (tmp_path / "out.csv").read_bytes()
+    (tmp_path / "in.csv").write_text("text,language\nhello,tlh\nworld,tlh\n")
+    done = pnm("label", tmp_path / "in.csv", tmp_path / "out.csv", "--overwrite")
+    assert done.returncode == 2 and "all fail (unsupported language" in done.stderr
+    assert (tmp_path / "out.csv").read_bytes() == before

@@ -15,6 +15,7 @@ from pnm_ray.errors import PnmError, RowError
 from pnm_ray.lang.base import Language
 from pnm_ray.lang.rows import LanguageTask
 from pnm_ray.llm.prompts import ChatFormat, PromptStyle
+from pnm_ray.phones import parse_ids
 from pnm_ray.task import ERROR, Stage
 from pnm_ray.tuned.labels import PhoneLabeller, in_one_language, split_sentences
 
@@ -70,7 +71,11 @@ class PairsTask(LanguageTask):
 
 class PairsStage(Stage):
     def __init__(self, task: PairsTask, language: Language) -> None:
-        self._task, self._reader = task, language.phone_reader
+        self._task = task
+        # The decoder's reader takes any likeness of an English phone, and would pass labels in another language.
+        self._read = (
+            (lambda value: bytes(parse_ids(value))) if language.inventory.is_arpabet else language.phone_reader.read
+        )
         self._style = style = PromptStyle(language.inventory.phones, task.opening)
         self._chat = ChatFormat(Path(task.tokenizer).read_text("utf-8"), style)
         self._room = task.max_length - self._chat.overhead
@@ -121,7 +126,7 @@ class PairsStage(Stage):
 
     def _parsed(self, value: Any) -> bytes | RowError:
         try:
-            return self._style.tidy(self._reader.read(value))
+            return self._style.tidy(self._read(value))
         except RowError as error:
             return error
 
