@@ -94,7 +94,7 @@ def known_clips(model: AcousticModel, manifest: Path) -> Iterator[Known]:
         yield Known(visits, Recording(costs, amplitudes, len(samples) / SAMPLE_RATE, sound_set.offsets), spans)
 
 
-def misses(clip: Known, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, sharpen.Candidates]:
+def misses(clip: Known, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, sharpen.BoundaryCandidates]:
     """For each boundary whose truth is known: the frames from ours to it, its two kinds, and its candidates."""
     recording = clip.recording._replace(offsets=clip.recording.offsets._replace(milliseconds=offsets))
     edges, _, sides = rough_timeline(clip.visits, recording)
@@ -103,7 +103,7 @@ def misses(clip: Known, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, sh
     ends, starts, kinds = true[:-1, 1], true[1:, 0], np.c_[sides[:-1, 1], sides[1:, 0]]
     is_known = ((ends == starts) | np.isnan(ends)) & sharpen.is_audible(sides)
     found = sharpen.candidates(recording.amplitudes, edges, sides)
-    found = sharpen.Candidates(*(part[is_known] for part in found))
+    found = sharpen.BoundaryCandidates(*(part[is_known] for part in found))
     return (np.fmax(ends, starts) - edges[1:-1])[is_known], kinds[is_known], found
 
 
