@@ -27,6 +27,8 @@ def align(pnm, tmp_path):
 
     def run(source, *options):
         output = tmp_path / "aligned.jsonl"
+        # --overwrite keeps an earlier output from a job whose rows all fail.
+        output.unlink(missing_ok=True)
         result = pnm("align", source, output, "--runner", "local", "--overwrite", *options)
         assert result.returncode in (0, 1), result.stderr
         return read_rows(output)

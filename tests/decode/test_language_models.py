@@ -150,8 +150,6 @@ def test_each_row_is_decoded_in_its_own_language():
     ],
 )
 def test_any_language_decodes_with_a_model_of_its_own(pnm, tmp_path, language, corpus, text):
-    if language == "zh":
-        pytest.importorskip("pypinyin")
     (tmp_path / "corpus.txt").write_text("\n".join(corpus), "utf-8")
     assert pnm("lm", "build", tmp_path / "corpus.txt", tmp_path / "own.npz", "--language", language).returncode == 0
     phones = pnm_ray.label(text, language=language, stress=True)
