@@ -2,11 +2,11 @@
 
 import re
 
+from pnm_ray.lang.fr import French
 from pnm_ray.text import letters
 from pnm_ray.text.letters import unaccented
 from pnm_ray.text.tables import pairs, word_set
 
-ALPHABET = "abcdefghijklmnopqrstuvwxyzàâçéèêëîïôöùûüÿœ"
 _LETTER_NAMES = pairs(
     """a=a; b=b e; c=s e; d=d e; e=ø; f=ɛ f; g=ʒ e; h=a ʃ; i=i; j=ʒ i; k=k a; l=ɛ l; m=ɛ m; n=ɛ n; o=o; p=p e; q=k y;
     r=ɛ ʁ; s=ɛ s; t=t e; u=y; v=v e; w=d u b l ə v e; x=i k s; y=i ɡ ʁ ɛ k; z=z ɛ d; œ=ø"""
@@ -29,7 +29,7 @@ _PRONOUNCEABLE = re.compile(rf"{_ONSET}?[aeiouy]+(?:[^aeiouy]{{1,4}}[aeiouy]+)*{
 
 def in_alphabet(word: str) -> str | None:
     """A lower-case word in French letters, or None if it is in another script."""
-    return letters.in_alphabet(word.replace("ñ", "gn"), ALPHABET + "'") if word.strip(ALPHABET) else word
+    return letters.in_alphabet(word.replace("ñ", "gn"), French.alphabet) if word.strip(French.alphabet) else word
 
 
 def spell_out(word: str) -> str:

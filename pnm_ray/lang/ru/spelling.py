@@ -7,7 +7,6 @@ from pnm_ray.text.rewrites import Rewrites
 _STRESSED = "АЕЁИОУЫЭЮЯ"
 _VOWELS = _STRESSED + _STRESSED.lower()
 _CONSONANTS = "[бвгджзйклмнпрстфхцчшщьъː]*"
-_BEFORE_SOFT = "(?=ː?ь|[йчщ])"
 
 _SPECIAL_SPELLINGS = [
     # The г of an adjective's ending is read as в.

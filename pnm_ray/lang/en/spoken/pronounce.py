@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
+from pnm_ray.inventory import ARPABET_INVENTORY
 from pnm_ray.lang.en.dictionary import current_dictionary
 from pnm_ray.lang.en.guesses import guess, letter_phones
 from pnm_ray.lang.en.spoken import sounds
@@ -43,12 +44,8 @@ _CASUAL = {
     "because": "K AH1 Z", "probably": "P R AA1 B L IY0|P R AA1 L IY0", "going": "G OW1 IH0 N|G AH1 N", "to": "AH0",
     "want": "W AA1 N", "just": "JH AH1 S", "don't": "D OW1 N", "about": "B AW1 T", "uh": "AA1|EH1", "um": "AA1 M|M",
 }  # fmt: skip
-_NO_STRESS = str.maketrans("", "", "012")
 _NOT_PLAIN = re.compile("[^a-zé']")
-
-
-def without_stress(phones: str) -> str:
-    return phones.translate(_NO_STRESS)
+without_stress = ARPABET_INVENTORY.unmarked
 
 
 class Pronouncer:
